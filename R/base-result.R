@@ -1,0 +1,47 @@
+# What all results share. A change to the fields of a released class raises `format_version` and
+# adds its migration to current().
+
+format_version <- 1L
+
+new_result <- function(x, class, also = NULL) {
+  attr(x, "lode_format") <- format_version
+  class(x) <- c(class, "lode_result", also)
+  x
+}
+
+# A result in today's format, without its class. Methods read their object through this.
+current <- function(x) {
+  version <- attr(x, "lode_format", exact = TRUE)
+  if (!identical(version, format_version)) {
+    stop_lode(if (isTRUE(version > format_version)) {
+      "This object was made by a newer version of lode. Update the package to use it."
+    } else {
+      "The object is damaged: it has lost its format version. Create it anew."
+    })
+  }
+  unclass(x)
+}
+
+#' @exportS3Method ggplot2::autoplot
+autoplot.lode_result <- function(object, ...) plot(object, ...) # nolint: object_name_linter.
+
+#' @export
+tidy.lode_result <- function(x, ...) as.data.frame(x, ...)
+
+# A data frame from equally long columns, without the cost and the renaming of data.frame().
+new_table <- function(columns) {
+  rows <- if (length(columns) > 0) length(columns[[1]]) else 0L
+  structure(columns, class = "data.frame", row.names = .set_row_names(rows))
+}
+
+# The columns of a matrix, named so that they cannot clash with the names in `taken`.
+matrix_columns <- function(x, taken = character()) {
+  names <- utils::tail(make.unique(c(taken, column_labels(x))), ncol(x))
+  stats::setNames(lapply(seq_len(ncol(x)), function(j) unname(x[, j])), names)
+}
+
+column_labels <- function(x) colnames(x) %||% paste0("x", seq_len(ncol(x)))
+
+row_labels <- function(x) rownames(x) %||% seq_len(nrow(x))
+
+`%||%` <- function(x, y) if (is.null(x)) y else x

@@ -1,0 +1,42 @@
+# What baskets, itemsets and rules share as list-like objects.
+
+# Sets in the layout of baskets, as a list of character vectors.
+list_sets <- function(sets, labels) {
+  sizes <- diff(sets$offsets)
+  owner <- structure(
+    rep.int(seq_along(sizes), sizes),
+    levels = as.character(seq_along(sizes)), class = "factor"
+  )
+  unname(split(labels[sets$items + 1L], owner))
+}
+
+# The places that the subscript `i` picks from `size` elements. Nothing is recycled or made up.
+pick <- function(i, size, names = NULL) {
+  if (missing(i)) {
+    return(seq_len(size))
+  }
+  places <- if (is.character(i)) {
+    match(i, names)
+  } else if (is.logical(i) && length(i) %in% c(1, size)) {
+    seq_len(size)[rep_len(i, size)]
+  } else if (is.numeric(i) && !anyNA(i) && (all(i >= 0) || all(i <= 0))) {
+    seq_len(size)[i]
+  }
+  if (is.null(places) || anyNA(places)) {
+    stop_lode("The subscript must pick from the {big(size)} elements, without missing values.")
+  }
+  places
+}
+
+check_one_subscript <- function(...) {
+  if (...length() > 0) {
+    stop_lode("Use one subscript, as in {.code x[1:3]}. For a table, call {.fn as.data.frame}.")
+  }
+}
+
+only_element <- function(x) {
+  if (length(x) != 1) stop_lode("{.code [[} must pick exactly one element.")
+  as.list(x)[[1]]
+}
+
+str_sets <- function(x, unit) cat(" ", class(x)[1], ": ", counted(length(x), unit), "\n", sep = "")

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace lode {
+
+// Row numbers, labels, items and counts: as wide as R's integers, so both sides share storage.
+using Index = std::int32_t;
+
+// A view of contiguous values that someone else owns.
+template <class T>
+class Span {
+ public:
+  Span() = default;
+  Span(T* data, std::size_t size) : data_(data), size_(size) {}
+  template <class Container, class = decltype(static_cast<T*>(std::declval<Container&>().data()))>
+  Span(Container& values) : data_(values.data()), size_(values.size()) {}
+  template <class U, class = decltype(static_cast<T*>(std::declval<U*>()))>
+  Span(const Span<U>& other) : data_(other.data()), size_(other.size()) {}
+
+  T* data() const { return data_; }
+  T* begin() const { return data_; }
+  T* end() const { return data_ + size_; }
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T& operator[](std::size_t i) const { return data_[i]; }
+  Span part(std::size_t first, std::size_t count) const { return {data_ + first, count}; }
+
+ private:
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace lode

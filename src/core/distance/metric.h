@@ -1,0 +1,46 @@
+#pragma once
+
+// Distances between vectors. A metric's *cost* is its sum over the coordinates: the squared
+// distance for Euclidean, the distance itself for Manhattan. Costs are summed in column order and
+// never fused, so they are identical on every instruction set.
+
+#include <cmath>
+#include <cstddef>
+
+#include "core/base/context.h"
+#include "core/simd/tile.h"
+
+namespace lode {
+
+enum class Metric { euclidean, manhattan };
+
+inline double cost_to_distance(Metric metric, double cost) {
+  return metric == Metric::euclidean ? std::sqrt(cost) : cost;
+}
+
+double cost_between(Metric metric, const double* a, const double* b, std::size_t dims);
+
+// Writes the cost of rows `first` to `last - 1` to `points[labels[row]]` into `costs[row - first]`.
+void costs_to_own(Metric metric, MatrixView x, std::size_t first, std::size_t last,
+                  const Points& points, const Index* labels, double* costs);
+
+// The rest compare a tile with `count` row-major points.
+
+// `costs[p][i]` is the cost of row i to point p.
+void tile_costs(Simd level, Metric metric, const simd::Tile<double>& tile, const double* points,
+                std::size_t count, simd::PerRow<double>* costs);
+
+// Adds each row's distances to all points, in order, to `sums`.
+void add_tile_distances(Simd level, Metric metric, const simd::Tile<double>& tile,
+                        const double* points, std::size_t count, simd::PerRow<double>& sums);
+
+struct TileNearest {
+  simd::PerRow<Index> point;    // The nearest point; the first on a tie.
+  simd::PerRow<double> best;    // The distance to it.
+  simd::PerRow<double> second;  // The distance to the runner-up; infinite without one.
+};
+
+void tile_nearest(Simd level, Metric metric, const simd::Tile<double>& tile, const double* points,
+                  std::size_t count, TileNearest& nearest);
+
+}  // namespace lode

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "core/base/buffer.h"
+#include "core/base/context.h"
+#include "core/base/span.h"
+
+namespace lode {
+
+// Baskets end to end: basket i holds `items` from offsets[i] to offsets[i + 1], rising.
+struct Baskets {
+  Buffer<Index> offsets{0};
+  Buffer<Index> items;
+};
+
+// Reads stored baskets in place.
+class BasketsView {
+ public:
+  // Checks, in one pass, that the parts fit together.
+  BasketsView(Span<const Index> offsets, Span<const Index> items, std::size_t item_count);
+
+  std::size_t size() const { return offsets_.size() - 1; }
+  std::size_t item_count() const { return item_count_; }
+  Span<const Index> entries() const { return items_; }
+  Span<const Index> operator[](std::size_t i) const {
+    return items_.part(offsets_[i], offsets_[i + 1] - offsets_[i]);
+  }
+
+ private:
+  Span<const Index> offsets_;
+  Span<const Index> items_;
+  std::size_t item_count_;
+};
+
+// Groups (basket, item) pairs, given in any order, into `count` baskets. A repeat counts once.
+Baskets group_baskets(Context& context, Span<const Index> baskets, Span<const Index> items,
+                      std::size_t count);
+
+// The number of baskets that hold each item.
+std::vector<Index> count_items(const BasketsView& baskets);
+
+}  // namespace lode
