@@ -67,6 +67,7 @@ describe_starts <- function(fit) {
       paste0(" by k-means++", if (fit$draws > 1) paste0(" (", fit$draws, " draws a centre)"))
     ),
     if (fit$sample_size > 0) paste(" on samples of", counted(fit$sample_size, "row")),
+    if (fit$algorithm == "hartigan") ", with Hartigan's transfers",
     "."
   )
 }

@@ -49,6 +49,10 @@
 #'   the textbook rule, for `k` up to 4, and `2 + log(k)`, rounded down, beyond.
 #' @param metric A string. `"euclidean"` uses means and minimises squared distances; `"manhattan"`
 #'   uses medians and minimises Manhattan distances.
+#' @param algorithm A string. `"lloyd"` is the algorithm above. `"hartigan"` goes on where that
+#'   stops: it moves single rows whenever this lowers the sum of squares, allowing for the shift of
+#'   both centres, and so escapes many poor optima. `"auto"` takes it for the default starts on up
+#'   to 5,000 rows, except with `sample_size`, Manhattan distance or a trace.
 #' @param sample_size A whole number, or `NULL`. If given, each start runs on its own sample of this
 #'   many rows; the centres that fit all rows best are then refined on all rows.
 #' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()].
@@ -80,7 +84,7 @@
 #' @export
 cluster_kmeans <- function(x, k, centers = NULL, starts = NULL, max_iter = 1000, tol = 0, ...,
                            init = "kmeans++", draws = NULL, metric = "euclidean",
-                           sample_size = NULL, trace = FALSE) {
+                           algorithm = "auto", sample_size = NULL, trace = FALSE) {
   check_dots_empty(...)
   x <- as_points(x)
   options <- if (is.null(centers)) {
@@ -95,6 +99,7 @@ cluster_kmeans <- function(x, k, centers = NULL, starts = NULL, max_iter = 1000,
   if (check_flag(trace)) {
     check_traceable(nrow(x) * (options$k + ncol(x)), 20000, "rows times (k + columns)")
   }
+  options$algorithm <- kmeans_algorithm(algorithm, options, is.null(starts) && nrow(x) <= 5000, trace)
   options$seed <- if (is.null(centers)) draw_seed() else 0
 
   fit <- new_kmeans(call_core(core_kmeans, x, options, trace, label = "k-means"), x, options)
@@ -129,10 +134,12 @@ random_starts <- function(x, k, starts, init, draws, sample_size) {
   )
 }
 
-# As many starts as take a few hundredths of a second. It may not depend on the machine, or one
-# seed would give several results.
+# Enough starts to find the optimum of small data, within about a millisecond for 150 rows and a
+# tenth of a second for many. It may not depend on the machine, or one seed would give two results.
 default_starts <- function(x, k) {
-  max(1, min(200, floor(2e7 / (nrow(x) * (k * (ncol(x) + 4) + 40)))))
+  row_work <- k * (ncol(x) + 4) + 40
+  wanted <- min(200, max(10, 5e5 / (min(nrow(x), 150) * row_work)))
+  max(1, floor(min(wanted, 5e7 / (nrow(x) * row_work))))
 }
 
 given_start <- function(x, k, centers, starts, random_options) {
@@ -150,6 +157,16 @@ given_start <- function(x, k, centers, starts, random_options) {
     ))
   }
   list(k = nrow(centers), centers = centers, init = 1L, draws = 1, starts = 1, sample_size = 0)
+}
+
+kmeans_algorithm <- function(algorithm, options, small, trace) {
+  check_choice(algorithm, c("auto", "lloyd", "hartigan"))
+  possible <- names(options$metric) == "euclidean" && !trace
+  if (algorithm == "hartigan" && !possible) {
+    stop_lode("{.code algorithm = \"hartigan\"} needs the Euclidean metric, and has no trace.")
+  }
+  wanted <- small && options$starts > 1 && options$sample_size == 0
+  if (algorithm != "auto") algorithm else if (possible && wanted) "hartigan" else "lloyd"
 }
 
 check_distinct <- function(x, k) {
@@ -172,7 +189,7 @@ new_kmeans <- function(raw, x, options) {
     cost = sum(raw$costs), costs = raw$costs,
     iter = raw$iter, converged = stop != "max_iter", stop = stop, refills = raw$refills,
     start_costs = raw$start_costs, metric = names(options$metric),
-    init = names(options$init) %||% "centers", draws = options$draws,
+    init = names(options$init) %||% "centers", draws = options$draws, algorithm = options$algorithm,
     sample_size = options$sample_size, tol = options$tol,
     shown = list(rows = shown, x = x[shown, , drop = FALSE])
   )

@@ -15,6 +15,7 @@ cluster_kmeans(
   init = "kmeans++",
   draws = NULL,
   metric = "euclidean",
+  algorithm = "auto",
   sample_size = NULL,
   trace = FALSE
 )
@@ -44,6 +45,11 @@ the textbook rule, for \code{k} up to 4, and \code{2 + log(k)}, rounded down, be
 
 \item{metric}{A string. \code{"euclidean"} uses means and minimises squared distances; \code{"manhattan"}
 uses medians and minimises Manhattan distances.}
+
+\item{algorithm}{A string. \code{"lloyd"} is the algorithm above. \code{"hartigan"} goes on where that
+stops: it moves single rows whenever this lowers the sum of squares, allowing for the shift of
+both centres, and so escapes many poor optima. \code{"auto"} takes it for the default starts on up
+to 5,000 rows, except with \code{sample_size}, Manhattan distance or a trace.}
 
 \item{sample_size}{A whole number, or \code{NULL}. If given, each start runs on its own sample of this
 many rows; the centres that fit all rows best are then refined on all rows.}

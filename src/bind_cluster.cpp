@@ -18,6 +18,7 @@ KMeansOptions kmeans_options(const Rcpp::List& given) {
   options.draws = as_size(given["draws"]);
   options.starts = as_size(given["starts"]);
   options.sample_size = as_size(given["sample_size"]);
+  options.transfers = Rcpp::as<std::string>(given["algorithm"]) == "hartigan";
   options.max_rounds = as_size(given["max_iter"]);
   options.tolerance = given["tol"];
   options.seed = as_size(given["seed"]);

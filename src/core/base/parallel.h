@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <optional>
+#include <vector>
 
 #include "core/base/context.h"
 
@@ -19,6 +21,27 @@ using Task = std::function<void(std::size_t task, Context& context)>;
 // For results that do not depend on the thread count, cut tasks by the input alone and merge
 // what they produce in task order.
 void parallel_for(Context& context, std::size_t tasks, std::size_t work, const Task& body);
+
+// Scratch space for each thread of a loop, made on first use and kept off the others' cache lines.
+template <class T>
+class PerWorker {
+ public:
+  explicit PerWorker(const Context& context) : slots_(context.threads()) {}
+
+  // `args` construct it, if this is the worker's first call.
+  template <class... Args>
+  T& get(const Context& worker, Args&&... args) {
+    std::optional<T>& value = slots_[worker.worker()].value;
+    if (!value) value.emplace(std::forward<Args>(args)...);
+    return *value;
+  }
+
+ private:
+  struct alignas(128) Slot {
+    std::optional<T> value;
+  };
+  std::vector<Slot> slots_;
+};
 
 // Rows `first` to `last - 1`, the `index`-th block of a loop.
 struct Block {

@@ -24,6 +24,8 @@ struct KMeansOptions {
   std::size_t draws = 1;  // Rows that k-means++ draws for a centre; it keeps the best.
   std::size_t starts = 1;
   std::size_t sample_size = 0;  // If positive, each start runs on a sample of this many rows.
+  // Euclidean only: when a round moves no row, also move single rows where that lowers the cost.
+  bool transfers = false;
   std::size_t max_rounds = 1;
   double tolerance = 0;  // If positive, stop once no centre moves farther than this.
   std::uint64_t seed = 0;

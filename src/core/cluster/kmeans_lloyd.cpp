@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "core/base/parallel.h"
+#include "core/base/select.h"
 #include "core/cluster/kmeans_partition.h"
 #include "core/cluster/kmeans_seeding.h"
 
@@ -32,7 +34,7 @@ class Lloyd {
         expiry_(x_.rows()),
         drift_(k_),
         moves_(blocks_.size()),
-        workers_(context.threads()),
+        workers_(context),
         searched_(x_.rows()) {}
 
   KMeansResult run(const KMeansOptions& options) {
@@ -42,14 +44,14 @@ class Lloyd {
     while (result.stop == KMeansStop::max_rounds && round_ < options.max_rounds) {
       ++round_;
       before = partition_.centers();
-      const std::size_t moved = assign();
+      std::size_t moved = assign();
       if (trace_ != nullptr) record_assignment();
       partition_.apply(context_, moves_, labels_);
-      const std::size_t refills = refill_empty_clusters();
+      result.refills += refill_empty_clusters();
+      if (moved == 0 && options.transfers) moved = transfer_rows();
       const double shift = add_drift(before);
       if (trace_ != nullptr) record_round(moved, shift);
 
-      result.refills += refills;
       if (moved == 0) {
         result.stop = KMeansStop::stable;
       } else if (options.tolerance > 0 && shift <= options.tolerance) {
@@ -81,16 +83,13 @@ class Lloyd {
     const std::size_t work = 3 * x_.rows() + searched_ * (k_ * (x_.columns() + 4) / 8 + 40);
     searched_ = 0;
     parallel_for(context_, blocks_.size(), work, [&](std::size_t b, Context& context) {
-      std::optional<Worker>& worker = workers_[context.worker()];
-      if (!worker) worker.emplace(x_.columns());
-      assign_block(context, blocks_[b], centers, *worker);
+      assign_block(context, blocks_[b], centers, workers_.get(context, x_.columns()));
     });
     std::size_t moved = 0;
     for (const Buffer<Move>& part : moves_) moved += part.size();
     return moved;
   }
 
-  // The loops count instead of branching: which rows are due, and which move, is unpredictable.
   void assign_block(Context& context, Block block, const CenterSearch::Centers& centers,
                     Worker& worker) {
     Index* labels = labels_.data();
@@ -103,24 +102,71 @@ class Lloyd {
       std::iota(due, due + count, static_cast<Index>(block.first));
       std::fill_n(labels + block.first, count, kUnassigned);
     } else {
-      for (std::size_t i = block.first; i < block.last; ++i) {
-        due[count] = static_cast<Index>(i);
-        count += expiry[i] > drift[labels[i]] ? 0 : 1;
-      }
+      for_each_if(
+          block.first, block.last, [&](std::size_t i) { return !(expiry[i] > drift[labels[i]]); },
+          [&](std::size_t i) { due[count++] = static_cast<Index>(i); });
     }
     searched_ += count;
 
     search_.find(context, {due, count}, centers, worker.answers);
-    Move* moves = scratch(worker.moves, count);
+    const Index* nearest = worker.answers.centers();
+    const double* margins = worker.answers.margins();
+    Buffer<Move>& moves = worker.moves;
+    moves.clear();
+    for_each_if(
+        0, count, [&](std::size_t i) { return labels[due[i]] != nearest[i]; },
+        [&](std::size_t i) {
+          Move& move = moves.emplace_back();
+          move.row = due[i];
+          move.from = std::exchange(labels[due[i]], nearest[i]);
+          move.to = nearest[i];
+        });
+    for (std::size_t i = 0; i < count; ++i) expiry[due[i]] = drift[nearest[i]] + margins[i];
+    moves_[block.index] = moves;
+  }
+
+  void move_row(std::size_t row, std::size_t cluster) {
+    const Buffer<Move> move{{static_cast<Index>(row), labels_[row], static_cast<Index>(cluster)}};
+    labels_[row] = static_cast<Index>(cluster);
+    expiry_[row] = kExpired;
+    partition_.apply(context_, {&move, 1}, labels_);
+  }
+
+  // One pass of Hartigan's method (1975). A row at squared distance d from the mean of n rows adds
+  // d n / (n + 1) by joining them, and saves d n / (n - 1) by leaving them; so a move can pay even
+  // though the row is nearest to its own centre. Returns the number of moves.
+  std::size_t transfer_rows() {
+    const Points& centers = partition_.centers();
+    const std::vector<Index>& sizes = partition_.sizes();
+    simd::Tile<double> tile(x_.columns());
+    Buffer<simd::PerRow<double>> costs(k_);
     std::size_t moved = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Move move{due[i], labels[due[i]], worker.answers.center(i)};
-      moves[moved] = move;
-      moved += move.from == move.to ? 0 : 1;
-      labels[move.row] = move.to;
-      expiry[move.row] = drift[move.to] + worker.answers.margin(i);
+    for (std::size_t first = 0; first < x_.rows(); first += simd::kTileRows) {
+      tile.load(x_, first, x_.rows());
+      const auto measure_tile = [&](std::size_t center, std::size_t count) {
+        tile_costs(context_.simd(), Metric::euclidean, tile, centers[center], count, &costs[center]);
+        context_.tick(count * x_.columns() * simd::kTileRows);
+      };
+      measure_tile(0, k_);
+      for (std::size_t i = 0; i < tile.rows(); ++i) {
+        const auto own = static_cast<std::size_t>(labels_[first + i]);
+        if (sizes[own] == 1) continue;
+        // The margin keeps rounding from passing a row back and forth.
+        double least = costs[own][i] * sizes[own] / (sizes[own] - 1) * (1 - 1e-9);
+        std::size_t best = own;
+        for (std::size_t c = 0; c < k_; ++c) {
+          if (costs[c][i] * sizes[c] >= least * (sizes[c] + 1.0) || c == own) continue;
+          least = costs[c][i] * sizes[c] / (sizes[c] + 1.0);
+          best = c;
+        }
+        if (best == own) continue;
+        move_row(first + i, best);
+        measure_tile(own, 1);
+        measure_tile(best, 1);
+        ++moved;
+      }
     }
-    moves_[block.index].assign(moves, moves + moved);
+    return moved;
   }
 
   std::size_t refill_empty_clusters() {
@@ -136,10 +182,7 @@ class Lloyd {
       const std::size_t row = std::max_element(costs.begin(), costs.end()) - costs.begin();
       if (costs[row] == 0) fail_on_indistinct_rows();
       const Index donor = labels_[row];
-      const Buffer<Move> move{{static_cast<Index>(row), donor, static_cast<Index>(c)}};
-      labels_[row] = static_cast<Index>(c);
-      expiry_[row] = kExpired;
-      partition_.apply(context_, {&move, 1}, labels_);
+      move_row(row, c);
       costs[row] = 0;
       for (std::size_t i = 0; i < x_.rows(); ++i) {
         if (labels_[i] == donor) measure(i, i + 1, costs);
@@ -223,7 +266,7 @@ class Lloyd {
   std::vector<double> drift_;
   std::vector<double> shifts_;
   std::vector<Buffer<Move>> moves_;  // By block.
-  std::vector<std::optional<Worker>> workers_;
+  PerWorker<Worker> workers_;
   std::atomic<std::size_t> searched_;  // Rows in the last round: the forecast for the next.
   std::size_t round_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "core/cluster/kmeans_partition.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/parallel.h"
 
@@ -23,8 +24,8 @@ Partition::Partition(MatrixView x, Metric metric, Points centers)
       centers_(std::move(centers)),
       sizes_(centers_.size()),
       changed_(centers_.size()),
-      stride_(centers_.size() + 8),  // The gap keeps two threads off one cache line.
-      sums_(metric == Metric::euclidean ? stride_ * x.columns() : 0) {}
+      stride_(centers_.size() + 2),  // The gap keeps two threads off one cache line.
+      sums_(metric == Metric::euclidean ? stride_ * Blocks(x.columns(), kGroup).size() : 0) {}
 
 void Partition::apply(Context& context, Span<const Buffer<Move>> moves, Span<const Index> labels) {
   std::fill(changed_.begin(), changed_.end(), 0);
@@ -46,23 +47,28 @@ void Partition::apply(Context& context, Span<const Buffer<Move>> moves, Span<con
   }
 }
 
-// A column is one task and takes the moves in row order, so the sums need no merging.
+// A group of columns is one task and takes the moves in row order, so the sums need no merging.
 void Partition::update_means(Context& context, Span<const Buffer<Move>> moves, std::size_t count) {
-  parallel_for(context, x_.columns(), 15 * count * x_.columns(), [&](std::size_t j, Context&) {
-    const double* column = x_.column(j);
-    PreciseSum* sums = &sums_[j * stride_];
+  parallel_for(context, Blocks(x_.columns(), kGroup), 10 * count, [&](Block group, Context&) {
+    const auto column = [&](std::size_t j) { return x_.column(std::min(group.first + j, group.last - 1)); };
+    const std::array<const double*, kGroup> from{column(0), column(1), column(2), column(3)};
+    Sums* sums = &sums_[group.index * stride_];
     for (const Buffer<Move>& part : moves) {
-      for (const Move move : part) {
-        const double value = column[move.row];
-        sums[move.to].add(value);
-        if (move.from != kUnassigned) sums[move.from].add(-value);
+      for (std::size_t i = 0, size = part.size(); i < size; ++i) {
+        const Index ahead = part[std::min(i + 16, size - 1)].row;
+#pragma GCC unroll 4
+        for (const double* values : from) __builtin_prefetch(values + ahead);
+        const auto [row, source, target] = part[i];
+        const Sums::Values values{from[0][row], from[1][row], from[2][row], from[3][row]};
+        sums[target].add(values);
+        if (source != kUnassigned) sums[source].add({-values[0], -values[1], -values[2], -values[3]});
       }
     }
     for (std::size_t c = 0; c < sizes_.size(); ++c) {
-      if (sizes_[c] == 0) {
-        sums[c] = {};
-      } else if (changed_[c] != 0) {
-        centers_[c][j] = sums[c].mean(sizes_[c]);
+      if (sizes_[c] == 0) sums[c] = {};
+      if (sizes_[c] == 0 || changed_[c] == 0) continue;
+      for (std::size_t j = 0; j < group.size(); ++j) {
+        centers_[c][group.first + j] = sums[c].mean(j, sizes_[c]);
       }
     }
   });

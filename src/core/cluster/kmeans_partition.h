@@ -29,6 +29,9 @@ class Partition {
   void apply(Context& context, Span<const Buffer<Move>> moves, Span<const Index> labels);
 
  private:
+  static constexpr std::size_t kGroup = 4;
+  using Sums = PreciseSums<kGroup>;
+
   void update_means(Context& context, Span<const Buffer<Move>> moves, std::size_t count);
   void update_medians(Context& context, Span<const Index> labels);
 
@@ -38,7 +41,7 @@ class Partition {
   std::vector<Index> sizes_;
   std::vector<char> changed_;
   std::size_t stride_;
-  std::vector<PreciseSum> sums_;  // By column, `stride_` apart.
+  std::vector<Sums> sums_;  // By group of columns, `stride_` apart.
 };
 
 }  // namespace lode

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "core/base/parallel.h"
 
@@ -54,35 +55,107 @@ class Scorer {
   std::vector<Index> neighbors_;
 };
 
+// Measures each pair of rows once. With the rows sorted by cluster, a *band* of one cluster's rows
+// is compared with itself and with all later rows; both ends of a pair take their share.
+class PairSums {
+ public:
+  PairSums(MatrixView x, Metric metric, Span<const Index> labels, std::size_t clusters, Scorer& scorer)
+      : metric_(metric), scorer_(scorer), first_(clusters + 1), rows_(x.rows()), to_current_(x.rows()) {
+    for (std::size_t c = 0; c < clusters; ++c) first_[c + 1] = first_[c] + scorer.size(c);
+    std::vector<std::size_t> next = first_;
+    for (std::size_t i = 0; i < x.rows(); ++i) rows_[next[labels[i]]++] = static_cast<Index>(i);
+    points_ = Points(x, rows_);
+
+    const std::size_t length = x.rows() / 128 + 64;
+    for (std::size_t c = 0; c < clusters; ++c) {
+      for (std::size_t p = first_[c]; p < first_[c + 1]; p += length) {
+        pieces_.push_back({c, p, std::min(p + length, first_[c + 1])});
+      }
+    }
+  }
+
+  void run(Context& context) {
+    context.plan(rows_.size() * rows_.size() / 2);
+    std::size_t piece = 0;
+    for (std::size_t c = 0; c + 1 < first_.size(); ++c) {
+      for (std::size_t band = first_[c]; band < first_[c + 1]; band += kBandRows) {
+        while (pieces_[piece].last <= band) ++piece;
+        compare(context, {c, band, std::min(band + kBandRows, first_[c + 1])}, piece);
+      }
+      for (std::size_t p = first_[c]; p < rows_.size(); ++p) {
+        scorer_.take(rows_[p], c, std::exchange(to_current_[p], 0));
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t kBandRows = 8 * simd::kTileRows;
+
+  // In a Block here, `index` is the cluster.
+  void compare(Context& context, Block band, std::size_t first_piece) {
+    const std::size_t dims = points_.dims();
+    const Blocks parts(band.size(), simd::kTileRows);
+    std::vector<simd::Tile<double>> tiles(parts.size(), simd::Tile<double>(dims));
+    for (std::size_t t = 0; t < tiles.size(); ++t) {
+      tiles[t].load(points_, band.first + parts[t].first, band.last);
+    }
+
+    const std::size_t count = pieces_.size() - first_piece;
+    const std::size_t pairs = band.size() * (rows_.size() - band.first);
+    std::vector<simd::PerRow<double>> sums(count * tiles.size());
+    parallel_for(context, count, pairs * (dims + 4) / 2, [&](std::size_t i, Context& worker) {
+      for (std::size_t t = 0; t < tiles.size(); ++t) {
+        add(worker, tiles[t], band.first + parts[t].first, pieces_[first_piece + i],
+            sums[i * tiles.size() + t]);
+      }
+    });
+
+    for (std::size_t r = 0; r < band.size(); ++r) {
+      double sum = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        sum += sums[i * tiles.size() + r / simd::kTileRows][r % simd::kTileRows];
+        const Block piece = pieces_[first_piece + i];
+        if (piece.last < first_[piece.index + 1]) continue;
+        if (piece.index == band.index) {
+          to_current_[band.first + r] += sum;
+        } else {
+          scorer_.take(rows_[band.first + r], piece.index, sum);
+        }
+        sum = 0;
+      }
+    }
+    context.advance(pairs);
+  }
+
+  // Compares the tile whose first row is `start` with the rows of `piece` from there on.
+  void add(Context& context, const simd::Tile<double>& tile, std::size_t start, Block piece,
+           simd::PerRow<double>& sums) {
+    const std::size_t end = start + tile.rows();
+    simd::PerRow<double> unused{};  // Pairs within the tile are met from both ends.
+    for (std::size_t p = std::max(piece.first, start); p < piece.last;) {
+      const std::size_t count = std::min(piece.last, p < end ? end : p + 1024) - p;
+      add_tile_distances(context.simd(), metric_, tile, points_[p], count, sums,
+                         p < end ? unused.data() : &to_current_[p]);
+      context.tick(count * points_.dims() * simd::kTileRows);
+      p += count;
+    }
+  }
+
+  Metric metric_;
+  Scorer& scorer_;
+  std::vector<std::size_t> first_;  // Where each cluster starts among the sorted rows.
+  std::vector<Index> rows_;
+  Points points_;
+  std::vector<Block> pieces_;       // The tasks: runs of rows within one cluster.
+  std::vector<double> to_current_;  // Each sorted row's sum to the cluster whose bands are running.
+};
+
 }  // namespace
 
 Silhouette silhouette(Context& context, MatrixView x, Metric metric, Span<const Index> labels,
                       const SilhouetteOptions& options) {
   Scorer scorer(labels, options);
-  std::vector<std::size_t> first(options.clusters + 1);
-  for (std::size_t c = 0; c < options.clusters; ++c) first[c + 1] = first[c] + scorer.size(c);
-  Points by_cluster(x.rows(), x.columns());
-  std::vector<std::size_t> next = first;
-  for (std::size_t i = 0; i < x.rows(); ++i) by_cluster.set(next[labels[i]]++, x, i);
-
-  // A run of points stays in the cache while all rows of the tile pass over it.
-  const std::size_t run = std::max<std::size_t>(2048 / x.columns() / 4 * 4, 4);
-  const Blocks tiles(x.rows(), simd::kTileRows);
-  context.plan(tiles.size());
-  parallel_for(context, tiles, x.cells(), [&](Block block, Context& worker) {
-    simd::Tile<double> tile(x.columns());
-    tile.load(x, block.first, block.last);
-    for (std::size_t c = 0; c < options.clusters; ++c) {
-      simd::PerRow<double> sums{};
-      for (std::size_t p = first[c]; p < first[c + 1]; p += run) {
-        const std::size_t count = std::min(run, first[c + 1] - p);
-        add_tile_distances(worker.simd(), metric, tile, by_cluster[p], count, sums);
-        worker.tick(count * x.columns() * simd::kTileRows);
-      }
-      for (std::size_t i = 0; i < block.size(); ++i) scorer.take(block.first + i, c, sums[i]);
-    }
-    worker.advance(1);
-  });
+  PairSums(x, metric, labels, options.clusters, scorer).run(context);
   return scorer.finish();
 }
 

@@ -72,23 +72,49 @@ struct CostKernel {
 
 template <class Term>
 struct SumKernel {
+  // A point's sum is kept in eight parts, by row number modulo 8: the widest vector's lanes.
+  using Parts = std::array<double, 8>;
+  static constexpr std::size_t kRun = 32;
+
   template <class Isa>
   struct Sink {
-    simd::Vector<double, Isa> totals[kSweepVectors];
-    LODE_INLINE void take(std::size_t /*point*/, std::size_t v, simd::Vector<double, Isa>& sum) {
+    using V = simd::Vector<double, Isa>;
+    V totals[kSweepVectors];
+    V used[kSweepVectors];  // 1 in the lanes that hold a row, else 0.
+    Parts* parts;
+    std::size_t row;
+
+    LODE_INLINE void take(std::size_t point, std::size_t v, V& sum) {
       Term::template to_distance<Isa>(sum);
       totals[v] += sum;
+      double* place = &parts[point][(row + v * kLanes<double, Isa>) % 8];
+      V part;
+      simd::load(part, place);
+      part += sum * used[v];
+      simd::store(place, part);
     }
   };
 
   template <class Isa>
   LODE_INLINE static void run(const Tile<double>& tile, const double* points, std::size_t count,
-                              PerRow<double>& sums) {
-    for (std::size_t row = 0; row < tile.rows(); row += kSweepRows<double, Isa>) {
-      Sink<Isa> sink;
-      simd::load(sink.totals, &sums[row]);
-      simd::sweep<Isa, Term>(tile, row, points, count, sink);
-      simd::store(&sums[row], sink.totals);
+                              PerRow<double>& row_sums, double* point_sums) {
+    PerRow<double> used{};
+    std::fill_n(used.begin(), tile.rows(), 1);
+    std::array<Parts, kRun> parts;
+    for (std::size_t first = 0; first < count; first += kRun) {
+      const std::size_t size = std::min(kRun, count - first);
+      std::fill_n(parts.begin(), size, Parts{});
+      for (std::size_t row = 0; row < tile.rows(); row += kSweepRows<double, Isa>) {
+        Sink<Isa> sink{{}, {}, parts.data(), row};
+        simd::load(sink.totals, &row_sums[row]);
+        simd::load(sink.used, &used[row]);
+        simd::sweep<Isa, Term>(tile, row, points + first * tile.dims(), size, sink);
+        simd::store(&row_sums[row], sink.totals);
+      }
+      for (std::size_t p = 0; p < size; ++p) {
+        const Parts& s = parts[p];
+        point_sums[first + p] += ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]));
+      }
     }
   }
 };
@@ -144,8 +170,8 @@ void tile_costs(Simd level, Metric metric, const Tile<double>& tile, const doubl
 }
 
 void add_tile_distances(Simd level, Metric metric, const Tile<double>& tile, const double* points,
-                        std::size_t count, PerRow<double>& sums) {
-  dispatch_metric<SumKernel>(level, metric, tile, points, count, sums);
+                        std::size_t count, PerRow<double>& row_sums, double* point_sums) {
+  dispatch_metric<SumKernel>(level, metric, tile, points, count, row_sums, point_sums);
 }
 
 void tile_nearest(Simd level, Metric metric, const Tile<double>& tile, const double* points,

@@ -30,9 +30,11 @@ void costs_to_own(Metric metric, MatrixView x, std::size_t first, std::size_t la
 void tile_costs(Simd level, Metric metric, const simd::Tile<double>& tile, const double* points,
                 std::size_t count, simd::PerRow<double>* costs);
 
-// Adds each row's distances to all points, in order, to `sums`.
+// Adds each row's distances to all points, in order, to `row_sums`; and each point's distances to
+// all rows to `point_sums`, in an order that is the same on every instruction set.
 void add_tile_distances(Simd level, Metric metric, const simd::Tile<double>& tile,
-                        const double* points, std::size_t count, simd::PerRow<double>& sums);
+                        const double* points, std::size_t count, simd::PerRow<double>& row_sums,
+                        double* point_sums);
 
 struct TileNearest {
   simd::PerRow<Index> point;    // The nearest point; the first on a tie.

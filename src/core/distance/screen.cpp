@@ -73,7 +73,8 @@ double typical_value(const double* column, std::size_t rows) {
 }  // namespace
 
 EuclideanScreen::EuclideanScreen(Context& context, MatrixView x)
-    : origin_(x.columns()), rows_(x.cells()) {
+    : origin_(x.columns()), rows_(x.cells() + 3) {
+  std::fill_n(&rows_[x.cells()], 3, 0);
   const std::size_t dims = x.columns();
   double widest = 0x1p-900;
   for (const Range& range : column_ranges(context, x)) widest = std::max(widest, range.width());

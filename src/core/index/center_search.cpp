@@ -78,7 +78,7 @@ Buffer<Index> CenterSearch::find_all(Context& context, const Points& points) con
     const Span<Index> rows(&labels[block.first], block.size());
     std::iota(rows.begin(), rows.end(), static_cast<Index>(block.first));
     find(worker, rows, centers, answers);
-    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = answers.center(i);
+    std::copy_n(answers.centers(), rows.size(), rows.begin());
   });
   return labels;
 }

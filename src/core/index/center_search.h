@@ -23,9 +23,10 @@ class CenterSearch {
    public:
     explicit Answers(std::size_t dims) : rough_(dims), exact_(dims) {}
 
-    Index center(std::size_t i) const { return centers_[i]; }
+    // Both are by place in the query.
+    const Index* centers() const { return centers_.data(); }
     // Every other centre is at least this much farther away; zero or less near a tie.
-    double margin(std::size_t i) const { return margins_[i]; }
+    const double* margins() const { return margins_.data(); }
 
    private:
     friend class CenterSearch;

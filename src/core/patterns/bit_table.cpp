@@ -209,7 +209,7 @@ bool BitTable::project(Context& context, const BitTable& parent, const Branch& b
 struct BitTable::JoinKernel {
   template <class Isa>
   LODE_INLINE static Index run(BitTable& table, Word* joined, Index min_count) {
-    const std::vector<Column>& columns = table.columns_.all;
+    const Buffer<Column>& columns = table.columns_.all;
     const Word* shifts = table.shifts_.data();
     std::size_t j = table.columns_.tail - 1;  // The rarest first: the join fails soonest.
     const Word* so_far = table.slot(columns[j].slot);

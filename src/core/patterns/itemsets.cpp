@@ -224,15 +224,13 @@ FoundSets find_itemsets(Context& context, const BasketsView& baskets,
   const std::size_t most_nodes = std::clamp<std::size_t>(options.limit, 1'000'000, INT32_MAX / 8);
   Limits limits{{options.limit, "itemsets"}, {7 * most_nodes, "items"}};
   const bool capped = options.max_size < longest_basket(baskets);
-  std::vector<std::optional<Search>> searches(context.threads());
+  PerWorker<Search> searches(context);
   std::vector<SetLog> logs(width);
   context.plan(width);
   // The work cannot be foreseen, but few items mean few sets.
   const std::size_t work = 20 * baskets.entries().size() + (std::size_t{1} << std::min<std::size_t>(width / 2, 30));
   parallel_for(context, width, work, [&](std::size_t j, Context& worker) {
-    std::optional<Search>& search = searches[worker.worker()];
-    if (!search) search.emplace(options, capped, limits);
-    logs[j] = search->run(worker, root, j, first_required);
+    logs[j] = searches.get(worker, options, capped, limits).run(worker, root, j, first_required);
     worker.advance(1);
   });
   return {std::move(logs), static_cast<Index>(baskets.size())};

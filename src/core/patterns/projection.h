@@ -8,8 +8,8 @@
 // a set has a frequent superset there.
 
 #include <cstddef>
-#include <vector>
 
+#include "core/base/buffer.h"
 #include "core/base/span.h"
 
 namespace lode {
@@ -21,7 +21,7 @@ struct Column {
 };
 
 struct Columns {
-  std::vector<Column> all;
+  Buffer<Column> all;
   std::size_t tail = 0;
 
   bool has_excluded() const { return all.size() > tail; }

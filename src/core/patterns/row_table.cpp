@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "core/base/hash.h"
 #include "core/base/parallel.h"
@@ -27,25 +28,51 @@ void copy_in_pieces(const Index* from, std::size_t count, Index* to) {
 std::size_t place_of(Index entry) { return static_cast<std::size_t>(std::max(entry, -1) + 1); }
 
 // Sums the weights of each column, and lists the columns that reach `min_count`.
+template <bool Weighted>
 std::size_t count_columns(Span<const Index> rows, Index min_count, Index* counts, Index* frequent) {
   std::size_t found = 0;
-  Index weight = 0;
+  Index weight = 1;
+  counts[0] = min_count;  // So the weights are never listed.
   for (const Index entry : rows) {
-    const Index is_weight = entry >> 31;
-    weight = (weight & ~is_weight) | (-entry & is_weight);
-    Index& count = counts[place_of(entry)];
-    const Index before = count;
-    count = before + (weight & ~is_weight);
-    frequent[found] = entry;
-    found += static_cast<std::size_t>(before < min_count) & static_cast<std::size_t>(count >= min_count);
+    if constexpr (Weighted) {
+      const Index is_weight = entry >> 31;
+      weight = (weight & ~is_weight) | (-entry & is_weight);
+      const Index before = counts[place_of(entry)];
+      const Index after = before + (weight & ~is_weight);
+      counts[place_of(entry)] = after;
+      frequent[found] = entry;
+      found += static_cast<std::uint32_t>((before - min_count) & ~(after - min_count)) >> 31;
+    } else {
+      const auto after = static_cast<std::uint32_t>(counts[entry + 1]) + 1;
+      counts[entry + 1] = static_cast<Index>(after);
+      frequent[found] = entry;
+      found += after == static_cast<std::uint32_t>(min_count) ? 1 : 0;
+    }
   }
   return found;
 }
 
-std::size_t row_length(const Index* row) {
+// The number of entries of a row, and a hash of its columns.
+std::pair<std::size_t, std::uint64_t> hash_row(const Index* row) {
+  std::uint64_t hash = 0;
   std::size_t length = 1;
-  while (row[length] >= 0) ++length;
-  return length;
+  for (; row[length] >= 0; ++length) hash = hash_step(hash, row[length]);
+  return {length, scramble(hash)};
+}
+
+// Whether repeats make up a fifth of the entries in the first eighth of the rows.
+bool has_many_twins(Span<const Index> entries, std::size_t rows) {
+  const std::size_t trial = rows / 8;
+  std::vector<std::uint32_t> last_seen(table_size(trial));
+  std::size_t at = 0;
+  std::size_t repeated = 0;
+  for (std::size_t i = 0; i < trial; ++i) {
+    const auto [length, hash] = hash_row(&entries[at]);
+    const auto tag = static_cast<std::uint32_t>(hash >> 32);
+    repeated += std::exchange(last_seen[hash & (last_seen.size() - 1)], tag) == tag ? length : 0;
+    at += length;
+  }
+  return 5 * repeated > at;
 }
 
 }  // namespace
@@ -125,23 +152,32 @@ Span<const Index> RowTable::copy_rows(const Branch& branch, Buffer<Index>& to) c
 
 void RowTable::keep_frequent(Span<const Index> rows, const std::vector<Index>& codes) {
   Index* out = scratch(entries_, rows.size() + kPiece);
-  std::size_t size = 0;
-  std::size_t row_start = 0;
-  std::size_t count = 0;
+  const Index* code_of = codes.data();
+  std::size_t kept = 0;
   for (const Index entry : rows) {
-    // At a weight, the row before it ends, and is taken back if it is too short.
-    const std::size_t is_weight = entry < 0 ? ~std::size_t{0} : 0;
-    const std::size_t is_long = size - row_start >= kShortestRow ? ~std::size_t{0} : 0;
-    count -= is_weight & is_long;
-    size -= (size - row_start) & is_weight & ~is_long;
-    row_start += (size - row_start) & is_weight;
-    const Index code = codes[place_of(entry)];
-    out[size] = std::min(entry, code - 1);
-    size += static_cast<std::size_t>(entry < 0) | static_cast<std::size_t>(code > 0);
+    const Index code = code_of[place_of(entry)];
+    out[kept] = std::min(entry, code - 1);
+    kept += code != 0 ? 1 : 0;
   }
-  const bool last_is_long = size - row_start >= kShortestRow;
-  rows_ = count + (last_is_long ? 1 : 0);
-  close(last_is_long ? size : row_start);
+
+  // Drops the rows that became too short: a weight stays if two columns follow it, and a column
+  // if it has another beside it. The tests are done on the sign bits.
+  std::fill_n(out + kept, 2, -1);
+  std::size_t size = 0;
+  std::size_t count = 0;
+  Index previous = -1;
+  for (std::size_t i = 0; i < kept; ++i) {
+    const Index entry = out[i];
+    const Index next = out[i + 1];
+    const Index starts_row = entry & ~next & ~out[i + 2];
+    const Index has_neighbour = ~entry & ~(previous & next);
+    out[size] = entry;
+    size += static_cast<std::uint32_t>(starts_row | has_neighbour) >> 31;
+    count += static_cast<std::uint32_t>(starts_row) >> 31;
+    previous = entry;
+  }
+  rows_ = count;
+  close(size);
 }
 
 bool RowTable::project(Context& context, const RowTable& parent, const Branch& branch,
@@ -152,10 +188,13 @@ bool RowTable::project(Context& context, const RowTable& parent, const Branch& b
   if (counts.size() < width) {
     counts.resize(width);
     codes.resize(width);
+    codes[0] = 1;
   }
   const Span<const Index> rows = parent.copy_rows(branch, workspace.rows_);
   Index* listed = scratch(workspace.frequent_, width);
-  const Span<Index> frequent(listed, count_columns(rows, branch.min_count, counts.data(), listed));
+  weighted_ = parent.weighted_;
+  const auto count_rows = weighted_ ? count_columns<true> : count_columns<false>;
+  const Span<Index> frequent(listed, count_rows(rows, branch.min_count, counts.data(), listed));
   simd::sort_distinct(context.simd(), frequent);
 
   columns_.all.clear();
@@ -189,7 +228,7 @@ bool RowTable::project(Context& context, const RowTable& parent, const Branch& b
 
 void RowTable::merge_rows(Context& context) {
   constexpr std::size_t kFewestRows = 1024;
-  if (rows_ < kFewestRows) return;
+  if (rows_ < kFewestRows || !has_many_twins(entries(), rows_)) return;
   struct Slot {
     std::uint32_t hash;
     std::uint32_t end;  // The place after the row; 0 in a free slot.
@@ -197,19 +236,11 @@ void RowTable::merge_rows(Context& context) {
   std::vector<Slot> slots(table_size(rows_));
   const std::size_t mask = slots.size() - 1;
   Index* entries = entries_.data();
-  const std::size_t trial = rows_ / 8;
   std::size_t size = 0;
-  std::size_t merged = 0;
-  std::size_t at = 0;
-  for (std::size_t seen = 0; at < size_; ++seen) {
-    if (seen == trial && merged < trial / 4) break;
+  for (std::size_t at = 0; at < size_;) {
     const Index* row = entries + at;
-    const std::size_t length = row_length(row);
+    const auto [length, hash] = hash_row(row);
     at += length;
-    std::uint64_t hash = 0;
-    for (std::size_t i = 1; i < length; ++i) hash = hash_step(hash, row[i]);
-    hash = scramble(hash);
-
     const auto tag = static_cast<std::uint32_t>(hash >> 32);
     for (std::size_t place = hash & mask;; place = (place + 1) & mask) {
       Slot& slot = slots[place];
@@ -223,15 +254,14 @@ void RowTable::merge_rows(Context& context) {
       Index* twin = entries + slot.end - length;
       if (twin[0] < 0 && std::equal(row + 1, row + length, twin + 1)) {
         twin[0] += row[0];
-        ++merged;
+        --rows_;
         break;
       }
     }
     context.tick(10 * length);
   }
-  std::memmove(entries + size, entries + at, (size_ - at) * sizeof(Index));
-  rows_ -= merged;
-  close(size + size_ - at);
+  weighted_ = true;
+  close(size);
 }
 
 void RowTable::index() {

@@ -23,7 +23,7 @@ class RowTable {
     friend class RowTable;
     Buffer<Index> rows_;
     std::vector<Index> counts_;  // By parent column, after one spare place; zero between calls.
-    std::vector<Index> codes_;   // Likewise: the child's column plus one.
+    std::vector<Index> codes_;   // Likewise: the child's column plus one. The spare place holds 1.
     Buffer<Index> frequent_;
   };
 
@@ -59,6 +59,7 @@ class RowTable {
   Buffer<Index> entries_;
   std::size_t size_ = 0;
   std::size_t rows_ = 0;
+  bool weighted_ = false;  // Whether any weight may differ from 1.
   Buffer<Occurrence> occurrences_;
   std::vector<std::size_t> first_occurrence_;
   std::vector<std::size_t> last_occurrence_;

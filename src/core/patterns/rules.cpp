@@ -1,7 +1,7 @@
 #include "core/patterns/rules.h"
 
 #include <algorithm>
-#include <optional>
+#include <array>
 
 #include "core/base/parallel.h"
 #include "core/patterns/set_index.h"
@@ -25,66 +25,91 @@ class Splitter {
     context_ = &context;
     rules_.clear();
     booked_ = 0;
-    for (std::size_t node = std::max<std::size_t>(block.first, 1); node < block.last; ++node) {
-      split(static_cast<Index>(node));
+    // A set is read a few turns before it is split, so that its subsets arrive from memory.
+    const std::size_t first = std::max<std::size_t>(block.first, 1);
+    for (std::size_t node = first; node < block.last + kAhead; ++node) {
+      Set& set = sets_[node % kAhead];
+      if (node >= first + kAhead) split(set);
+      if (node < block.last) read(static_cast<Index>(node), set);
     }
     book();
     return rules_;
   }
 
  private:
-  void split(Index node) {
-    tree_.path(node, items_);
-    count_ = tree_.count(node);
-    whole_ = 0;
-    movable_.clear();
-    Key fixed = 0;  // The items that may stand on the right only.
-    std::size_t fixed_size = 0;
-    for (const Index item : items_) {
+  static constexpr std::size_t kAhead = 4;
+
+  struct Set {
+    Key key;
+    Index count;
+    std::size_t size;
+    Key fixed;  // The items that may stand on the right only.
+    std::size_t fixed_size;
+    std::vector<Key> movable;  // Those that may stand on either side.
+  };
+
+  void read(Index node, Set& set) {
+    set.count = tree_.count(node);
+    set.key = set.fixed = 0;
+    set.size = set.fixed_size = 0;
+    set.movable.clear();
+    for (; node != kEmptySet; node = tree_.parent(node)) {
+      const Index item = tree_.item(node);
       const Key key = index_.item_key(item);
-      whole_ ^= key;
-      if (!allows(options_.left, item)) {
-        fixed ^= key;
-        ++fixed_size;
-      } else if (allows(options_.right, item)) {
-        movable_.push_back(key);
+      set.key ^= key;
+      ++set.size;
+      if (!restricted_ || (allows(options_.left, item) && allows(options_.right, item))) {
+        set.movable.push_back(key);
+      } else if (!allows(options_.left, item)) {
+        set.fixed ^= key;
+        ++set.fixed_size;
       }
     }
-    context_->tick(40 * items_.size());
-    if (fixed_size == 0 || (fits(fixed_size) && try_rule(fixed, fixed_size))) {
-      grow(fixed, fixed_size + 1, 0, movable_.size());
-    }
+    prefetch(set, set.fixed, 0, set.movable.size());
   }
 
-  bool fits(std::size_t right_size) const {
-    return right_size <= options_.max_right && right_size + options_.min_left <= items_.size();
+  void prefetch(const Set& set, Key right, std::size_t first, std::size_t last) const {
+    for (std::size_t i = first; i < last; ++i) index_.prefetch(set.key ^ right ^ set.movable[i]);
+  }
+
+  void split(Set& set) {
+    if (set.fixed_size > 0 && !(fits(set, set.fixed_size) && try_rule(set, set.fixed, set.fixed_size))) {
+      return;
+    }
+    if (fits(set, set.fixed_size + 1)) grow(set, set.fixed, set.fixed_size + 1, 0, set.movable.size());
+  }
+
+  bool fits(const Set& set, std::size_t right_size) const {
+    return right_size <= options_.max_right && right_size + options_.min_left <= set.size;
   }
 
   // Returns whether the rule with this right side is confident.
-  bool try_rule(Key right, std::size_t right_size) {
-    const SetIndex::Entry left = index_.find(whole_ ^ right);
-    if (!confidence_.reached(count_, left.count)) return false;
-    if (items_.size() - right_size <= options_.max_left) {
-      rules_.push_back({left.node, index_.find(right).node, count_});
+  bool try_rule(const Set& set, Key right, std::size_t right_size) {
+    const SetIndex::Entry left = index_.find(set.key ^ right);
+    if (!confidence_.reached(set.count, left.count)) return false;
+    if (set.size - right_size <= options_.max_left) {
+      Rule& rule = rules_.emplace_back();
+      rule.left = left.node;
+      rule.right = index_.find(right).node;
+      rule.count = set.count;
     }
     return true;
   }
 
-  // Extends `right` to `size` items by each of `movable_[first]` to `movable_[last - 1]`. Those
-  // that succeed are stacked at the end of `movable_`, as the choices for the next size.
-  void grow(Key right, std::size_t size, std::size_t first, std::size_t last) {
-    if (!fits(size)) return;
-    const std::size_t stacked = movable_.size();
-    for (std::size_t i = first; i < last; ++i) index_.prefetch(whole_ ^ right ^ movable_[i]);
+  // Extends `right` to `size` items by each of `movable[first]` to `movable[last - 1]`. Those that
+  // succeed are stacked at the end of `movable`, as the choices for the next size.
+  void grow(Set& set, Key right, std::size_t size, std::size_t first, std::size_t last) {
+    std::vector<Key>& movable = set.movable;
+    const std::size_t stacked = movable.size();
+    const bool goes_on = fits(set, size + 1);
     for (std::size_t i = first; i < last; ++i) {
-      const Key key = movable_[i];
-      if (try_rule(right ^ key, size)) movable_.push_back(key);
+      const Key key = movable[i];
+      if (try_rule(set, right ^ key, size) && goes_on) movable.push_back(key);
     }
-    const std::size_t end = movable_.size();
-    for (std::size_t i = stacked; i + 1 < end && fits(size + 1); ++i) {
-      grow(right ^ movable_[i], size + 1, i + 1, end);
-    }
-    movable_.resize(stacked);
+    const std::size_t end = movable.size();
+    for (std::size_t i = stacked; i + 1 < end; ++i) prefetch(set, right ^ movable[i], i + 1, end);
+    for (std::size_t i = stacked; i + 1 < end; ++i) grow(set, right ^ movable[i], size + 1, i + 1, end);
+    movable.resize(stacked);
     context_->tick(40 * (last - first));
     if (rules_.size() > booked_ + 4096) book();
   }
@@ -102,10 +127,8 @@ class Splitter {
   Context* context_ = nullptr;
   Buffer<Rule> rules_;
   std::size_t booked_ = 0;
-  std::vector<Index> items_;
-  std::vector<Key> movable_;
-  Key whole_ = 0;
-  Index count_ = 0;
+  bool restricted_ = !options_.left.empty() || !options_.right.empty();
+  std::array<Set, kAhead> sets_{};
 };
 
 // How often the items of a side occur, and how many they are.
@@ -167,12 +190,10 @@ FoundRules find_rules(Context& context, const SetTreeView& tree, const RuleOptio
   Quota quota(options.limit, "rules");
   const Blocks blocks(tree.size(), 2048);
   std::vector<Buffer<Rule>> parts(blocks.size());
-  std::vector<std::optional<Splitter>> splitters(context.threads());
+  PerWorker<Splitter> splitters(context);
   context.plan(blocks.size());
   parallel_for(context, blocks, 200, [&](Block block, Context& worker) {
-    std::optional<Splitter>& splitter = splitters[worker.worker()];
-    if (!splitter) splitter.emplace(tree, index, options, quota);
-    parts[block.index] = splitter->run(worker, block);
+    parts[block.index] = splitters.get(worker, tree, index, options, quota).run(worker, block);
     worker.advance(1);
   });
   return FoundRules(std::move(parts));

@@ -42,7 +42,8 @@ class NodeSet {
 }  // namespace
 
 void SetTreeView::sorted_items(Index node, std::vector<Index>& items) const {
-  path(node, items);
+  items.clear();
+  for (; node != kEmptySet; node = parent(node)) items.push_back(item(node));
   std::sort(items.begin(), items.end());
 }
 

@@ -58,11 +58,7 @@ class SetTreeView {
     return tree_.items[node];
   }
 
-  // Replaces `items` with those of the node, unordered or rising.
-  void path(Index node, std::vector<Index>& items) const {
-    items.clear();
-    for (; node != kEmptySet; node = parent(node)) items.push_back(item(node));
-  }
+  // Replaces `items` with those of the node, rising.
   void sorted_items(Index node, std::vector<Index>& items) const;
 
  private:

@@ -14,9 +14,9 @@ Eigen::Index extent(std::size_t size) { return static_cast<Eigen::Index>(size); 
 std::vector<double> column_means(Context& context, MatrixView x) {
   std::vector<double> means(x.columns());
   parallel_for(context, x.columns(), 4 * x.cells(), [&](std::size_t j, Context& /*worker*/) {
-    PreciseSum sum;
-    for (const double value : Span(x.column(j), x.rows())) sum.add(value);
-    means[j] = sum.mean(static_cast<double>(x.rows()));
+    PreciseSums<1> sum;
+    for (const double value : Span(x.column(j), x.rows())) sum.add({value});
+    means[j] = sum.mean(0, static_cast<double>(x.rows()));
   });
   return means;
 }
