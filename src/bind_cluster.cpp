@@ -48,8 +48,8 @@ Rcpp::IntegerVector core_nearest_center(const Rcpp::List& settings, const Rcpp::
                                         const Rcpp::NumericMatrix& centers, SEXP metric) {
   require_intact(centers.ncol() == x.ncol() && centers.nrow() > 0);
   Session session(settings);
-  const CenterSearch search(session.context(), view(x), as_enum<Metric>(metric));
-  const Buffer<Index> labels = search.find_all(session.context(), Points(view(centers)));
+  const Screen screen(session.context(), view(x), as_enum<Metric>(metric));
+  const Buffer<Index> labels = nearest_centers(session.context(), screen, Points(view(centers)));
   return to_r(labels, 1);
 }
 

@@ -7,6 +7,7 @@
 #include "core/base/parallel.h"
 #include "core/cluster/kmeans_lloyd.h"
 #include "core/cluster/kmeans_seeding.h"
+#include "core/index/center_search.h"
 #include "core/stats/distinct.h"
 
 namespace lode {
@@ -37,26 +38,26 @@ Buffer<double> sample_rows(Context& context, MatrixView x, std::size_t size, std
 }
 
 // One start on all rows, or on a sample; in that case only `centers` and `costs` are of all rows.
-KMeansResult run_start(Context& context, const CenterSearch& search, const KMeansOptions& options,
+KMeansResult run_start(Context& context, const Screen& screen, const KMeansOptions& options,
                        std::size_t start, Trace* trace) {
-  const MatrixView x = search.data();
+  const MatrixView x = screen.data();
   Random random(options.seed, start);
   if (options.sample_size == 0) {
-    return lloyd(context, search, seed_centers(context, x, options, random, trace), options, trace);
+    return lloyd(context, screen, seed_centers(context, x, options, random, trace), options, trace);
   }
   const Buffer<double> values = sample_rows(context, x, options.sample_size, options.k, random);
   const MatrixView sample(values.data(), values.size() / x.columns(), x.columns());
-  KMeansResult fit = lloyd(context, CenterSearch(context, sample, options.metric),
+  KMeansResult fit = lloyd(context, Screen(context, sample, options.metric),
                            seed_centers(context, sample, options, random, nullptr), options, nullptr);
-  const Buffer<Index> labels = search.find_all(context, fit.centers);
-  fit.costs = cluster_costs(context, search, fit.centers, labels);
+  const Buffer<Index> labels = nearest_centers(context, screen, fit.centers);
+  fit.costs = cluster_costs(context, screen, fit.centers, labels);
   return fit;
 }
 
 }  // namespace
 
 KMeansResult kmeans(Context& context, MatrixView x, const KMeansOptions& options, Trace* trace) {
-  const CenterSearch search(context, x, options.metric);
+  const Screen screen(context, x, options.metric);
   const bool sampled = options.sample_size > 0;
   context.plan((options.starts + (sampled ? 1 : 0)) * options.max_rounds);
 
@@ -70,7 +71,7 @@ KMeansResult kmeans(Context& context, MatrixView x, const KMeansOptions& options
   std::vector<double> costs(options.starts);
   std::mutex mutex;
   parallel_for(context, options.starts, side_by_side ? work : 0, [&](std::size_t start, Context& worker) {
-    KMeansResult fit = run_start(worker, search, options, start, nullptr);
+    KMeansResult fit = run_start(worker, screen, options, start, nullptr);
     const std::lock_guard<std::mutex> lock(mutex);
     costs[start] = total(fit.costs);
     if (winner == options.starts ||
@@ -81,9 +82,9 @@ KMeansResult kmeans(Context& context, MatrixView x, const KMeansOptions& options
   });
 
   if (sampled) {
-    best = lloyd(context, search, best.centers, options, trace);
+    best = lloyd(context, screen, best.centers, options, trace);
   } else if (trace != nullptr) {
-    best = run_start(context, search, options, winner, trace);
+    best = run_start(context, screen, options, winner, trace);
   }
   best.start_costs = std::move(costs);
   return best;

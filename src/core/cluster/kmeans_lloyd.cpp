@@ -1,41 +1,30 @@
 #include "core/cluster/kmeans_lloyd.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <utility>
 
 #include "core/base/parallel.h"
-#include "core/base/select.h"
 #include "core/cluster/kmeans_partition.h"
 #include "core/cluster/kmeans_seeding.h"
+#include "core/index/center_search.h"
 
 namespace lode {
 namespace {
 
 constexpr std::size_t kBlockRows = 8192;
-constexpr double kExpired = -std::numeric_limits<double>::infinity();
 
-// The bounds follow Hamerly (2010), folded into one number a row. A row that was nearer to its
-// centre than to any other by some margin cannot move before its own centre and the fastest other
-// one have together travelled that far. `drift_` sums that travel for each cluster, and `expiry_`
-// holds the drift at which a row must be looked at again; so a skipped row is never written to.
 class Lloyd {
  public:
-  Lloyd(Context& context, const CenterSearch& search, Points centers, Trace* trace)
+  Lloyd(Context& context, const Screen& screen, Points centers, Trace* trace)
       : context_(context),
-        search_(search),
-        x_(search.data()),
+        screen_(screen),
+        x_(screen.data()),
         trace_(trace),
         k_(centers.size()),
-        blocks_(x_.rows(), kBlockRows),
-        partition_(x_, search.metric(), std::move(centers)),
-        labels_(x_.rows()),
-        expiry_(x_.rows()),
-        drift_(k_),
-        moves_(blocks_.size()),
-        workers_(context),
-        searched_(x_.rows()) {}
+        partition_(x_, screen.metric(), std::move(centers)),
+        search_(context, screen, k_),
+        labels_(search_.labels()) {}
 
   KMeansResult run(const KMeansOptions& options) {
     KMeansResult result;
@@ -44,12 +33,14 @@ class Lloyd {
     while (result.stop == KMeansStop::max_rounds && round_ < options.max_rounds) {
       ++round_;
       before = partition_.centers();
-      std::size_t moved = assign();
+      const Span<const Buffer<Move>> moves = search_.assign(context_, before);
+      std::size_t moved = 0;
+      for (const Buffer<Move>& part : moves) moved += part.size();
       if (trace_ != nullptr) record_assignment();
-      partition_.apply(context_, moves_, labels_);
+      partition_.apply(context_, moves, labels_);
       result.refills += refill_empty_clusters();
       if (moved == 0 && options.transfers) moved = transfer_rows();
-      const double shift = add_drift(before);
+      const double shift = longest_shift(before);
       if (trace_ != nullptr) record_round(moved, shift);
 
       if (moved == 0) {
@@ -64,71 +55,15 @@ class Lloyd {
     result.rounds = round_;
     result.centers = partition_.centers();
     result.sizes = partition_.sizes();
-    result.costs = cluster_costs(context_, search_, result.centers, labels_);
+    result.costs = cluster_costs(context_, screen_, result.centers, labels_);
     result.labels = std::move(labels_);
     return result;
   }
 
  private:
-  struct Worker {
-    explicit Worker(std::size_t dims) : answers(dims) {}
-    CenterSearch::Answers answers;
-    Buffer<Index> due;
-    Buffer<Move> moves;
-  };
-
-  // Returns the number of rows that changed their cluster.
-  std::size_t assign() {
-    const CenterSearch::Centers centers = search_.prepare(partition_.centers());
-    const std::size_t work = 3 * x_.rows() + searched_ * (k_ * (x_.columns() + 4) / 8 + 40);
-    searched_ = 0;
-    parallel_for(context_, blocks_.size(), work, [&](std::size_t b, Context& context) {
-      assign_block(context, blocks_[b], centers, workers_.get(context, x_.columns()));
-    });
-    std::size_t moved = 0;
-    for (const Buffer<Move>& part : moves_) moved += part.size();
-    return moved;
-  }
-
-  void assign_block(Context& context, Block block, const CenterSearch::Centers& centers,
-                    Worker& worker) {
-    Index* labels = labels_.data();
-    double* expiry = expiry_.data();
-    const double* drift = drift_.data();
-    Index* due = scratch(worker.due, block.size());
-    std::size_t count = 0;
-    if (round_ == 1) {
-      count = block.size();
-      std::iota(due, due + count, static_cast<Index>(block.first));
-      std::fill_n(labels + block.first, count, kUnassigned);
-    } else {
-      for_each_if(
-          block.first, block.last, [&](std::size_t i) { return !(expiry[i] > drift[labels[i]]); },
-          [&](std::size_t i) { due[count++] = static_cast<Index>(i); });
-    }
-    searched_ += count;
-
-    search_.find(context, {due, count}, centers, worker.answers);
-    const Index* nearest = worker.answers.centers();
-    const double* margins = worker.answers.margins();
-    Buffer<Move>& moves = worker.moves;
-    moves.clear();
-    for_each_if(
-        0, count, [&](std::size_t i) { return labels[due[i]] != nearest[i]; },
-        [&](std::size_t i) {
-          Move& move = moves.emplace_back();
-          move.row = due[i];
-          move.from = std::exchange(labels[due[i]], nearest[i]);
-          move.to = nearest[i];
-        });
-    for (std::size_t i = 0; i < count; ++i) expiry[due[i]] = drift[nearest[i]] + margins[i];
-    moves_[block.index] = moves;
-  }
-
   void move_row(std::size_t row, std::size_t cluster) {
     const Buffer<Move> move{{static_cast<Index>(row), labels_[row], static_cast<Index>(cluster)}};
-    labels_[row] = static_cast<Index>(cluster);
-    expiry_[row] = kExpired;
+    search_.set_label(row, static_cast<Index>(cluster));
     partition_.apply(context_, {&move, 1}, labels_);
   }
 
@@ -176,7 +111,7 @@ class Lloyd {
       if (partition_.sizes()[c] > 0) continue;
       if (costs.empty()) {
         costs.resize(x_.rows());
-        parallel_for(context_, blocks_, 2 * x_.columns(),
+        parallel_for(context_, Blocks(x_.rows(), kBlockRows), 2 * x_.columns(),
                      [&](Block block, Context&) { measure(block.first, block.last, costs); });
       }
       const std::size_t row = std::max_element(costs.begin(), costs.end()) - costs.begin();
@@ -198,27 +133,18 @@ class Lloyd {
   }
 
   void measure(std::size_t first, std::size_t last, Buffer<double>& costs) const {
-    costs_to_own(search_.metric(), x_, first, last, partition_.centers(), labels_.data(),
+    costs_to_own(screen_.metric(), x_, first, last, partition_.centers(), labels_.data(),
                  &costs[first]);
   }
 
   double distance(const double* a, const double* b) const {
-    return cost_to_distance(search_.metric(), cost_between(search_.metric(), a, b, x_.columns()));
+    return distance_between(screen_.metric(), a, b, x_.columns());
   }
 
-  // Returns the longest way that a centre went.
-  double add_drift(const Points& before) {
-    shifts_.resize(k_);
+  double longest_shift(const Points& before) const {
     double longest = 0;
-    double second = 0;
     for (std::size_t c = 0; c < k_; ++c) {
-      shifts_[c] = distance(before[c], partition_.centers()[c]);
-      second = std::max(second, std::min(longest, shifts_[c]));
-      longest = std::max(longest, shifts_[c]);
-    }
-    for (std::size_t c = 0; c < k_; ++c) {
-      const double other = shifts_[c] == longest ? second : longest;
-      drift_[c] = (drift_[c] + shifts_[c] + other) * (1 + 1e-9);  // Rounding errs upwards.
+      longest = std::max(longest, distance(before[c], partition_.centers()[c]));
     }
     return longest;
   }
@@ -248,45 +174,39 @@ class Lloyd {
   void record_round(std::size_t moved, double shift) const {
     record_centers();
     const std::vector<double> costs =
-        cluster_costs(context_, search_, partition_.centers(), labels_);
+        cluster_costs(context_, screen_, partition_.centers(), labels_);
     trace_->add("rounds", {Trace::count("round", round_), Trace::count("moved", moved),
                            Trace::number("shift", shift),
                            Trace::number("cost", std::accumulate(costs.begin(), costs.end(), 0.0))});
   }
 
   Context& context_;
-  const CenterSearch& search_;
+  const Screen& screen_;
   MatrixView x_;
   Trace* trace_;
   std::size_t k_;
-  Blocks blocks_;
   Partition partition_;
-  Buffer<Index> labels_;
-  Buffer<double> expiry_;
-  std::vector<double> drift_;
-  std::vector<double> shifts_;
-  std::vector<Buffer<Move>> moves_;  // By block.
-  PerWorker<Worker> workers_;
-  std::atomic<std::size_t> searched_;  // Rows in the last round: the forecast for the next.
+  CenterSearch search_;
+  Buffer<Index>& labels_;
   std::size_t round_ = 0;
 };
 
 }  // namespace
 
-KMeansResult lloyd(Context& context, const CenterSearch& search, Points centers,
+KMeansResult lloyd(Context& context, const Screen& screen, Points centers,
                    const KMeansOptions& options, Trace* trace) {
-  return Lloyd(context, search, std::move(centers), trace).run(options);
+  return Lloyd(context, screen, std::move(centers), trace).run(options);
 }
 
-std::vector<double> cluster_costs(Context& context, const CenterSearch& search,
+std::vector<double> cluster_costs(Context& context, const Screen& screen,
                                   const Points& centers, Span<const Index> labels) {
-  const MatrixView x = search.data();
+  const MatrixView x = screen.data();
   const std::size_t k = centers.size();
   const Blocks blocks(x.rows(), std::max(kBlockRows, k));
   std::vector<double> parts(blocks.size() * k);
   parallel_for(context, blocks, 2 * x.columns(), [&](Block block, Context&) {
     Buffer<double> costs(block.size());
-    costs_to_own(search.metric(), x, block.first, block.last, centers, labels.data(), costs.data());
+    costs_to_own(screen.metric(), x, block.first, block.last, centers, labels.data(), costs.data());
     for (std::size_t i = block.first; i < block.last; ++i) {
       parts[block.index * k + labels[i]] += costs[i - block.first];
     }

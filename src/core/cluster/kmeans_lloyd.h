@@ -1,20 +1,20 @@
 #pragma once
 
 #include "core/cluster/kmeans.h"
-#include "core/index/center_search.h"
+#include "core/distance/screen.h"
 
 namespace lode {
 
 // Lloyd's rounds from the given centres: assign every row to its nearest centre, then move every
 // centre to the middle of its rows. A cluster left empty takes the row that is farthest from its
-// own centre. The labels are those of the plain algorithm; bounds only skip rows that cannot move.
+// own centre.
 //
 // Traces "distances", "labels", "centers", "refills" and "rounds".
-KMeansResult lloyd(Context& context, const CenterSearch& search, Points centers,
+KMeansResult lloyd(Context& context, const Screen& screen, Points centers,
                    const KMeansOptions& options, Trace* trace);
 
 // The summed cost of each cluster's rows to its centre.
-std::vector<double> cluster_costs(Context& context, const CenterSearch& search,
+std::vector<double> cluster_costs(Context& context, const Screen& screen,
                                   const Points& centers, Span<const Index> labels);
 
 }  // namespace lode

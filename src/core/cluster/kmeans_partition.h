@@ -2,19 +2,10 @@
 
 #include <vector>
 
-#include "core/base/buffer.h"
-#include "core/distance/metric.h"
+#include "core/index/center_block.h"
 #include "core/stats/sum.h"
 
 namespace lode {
-
-constexpr Index kUnassigned = -1;
-
-struct Move {
-  Index row;
-  Index from;  // kUnassigned in the first round.
-  Index to;
-};
 
 // The sizes and centres of k clusters, kept current as rows move. Means follow the moves alone,
 // so a late round costs next to nothing; medians are found anew for the clusters that changed.

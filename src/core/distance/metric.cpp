@@ -65,7 +65,7 @@ struct CostKernel {
                               PerRow<double>* costs) {
     for (std::size_t row = 0; row < tile.rows(); row += kSweepRows<double, Isa>) {
       Sink<Isa> sink{costs, row};
-      simd::sweep<Isa, Term>(tile, row, points, count, sink);
+      simd::sweep<Isa, Term>(tile.view(), row, points, count, sink);
     }
   }
 };
@@ -108,7 +108,7 @@ struct SumKernel {
         Sink<Isa> sink{{}, {}, parts.data(), row};
         simd::load(sink.totals, &row_sums[row]);
         simd::load(sink.used, &used[row]);
-        simd::sweep<Isa, Term>(tile, row, points + first * tile.dims(), size, sink);
+        simd::sweep<Isa, Term>(tile.view(), row, points + first * tile.dims(), size, sink);
         simd::store(&row_sums[row], sink.totals);
       }
       for (std::size_t p = 0; p < size; ++p) {
@@ -123,17 +123,12 @@ template <class Term>
 struct NearestKernel {
   template <class Isa>
   LODE_INLINE static void run(const Tile<double>& tile, const double* points, std::size_t count,
-                              TileNearest& nearest) {
+                              PerRow<Index>& nearest) {
     for (std::size_t row = 0; row < tile.rows(); row += kSweepRows<double, Isa>) {
       simd::TwoSmallest<double, Isa> sink;
-      simd::sweep<Isa, Term>(tile, row, points, count, sink);
+      simd::sweep<Isa, Term>(tile.view(), row, points, count, sink);
       LODE_UNROLL for (std::size_t v = 0; v < kSweepVectors; ++v) {
-        const std::size_t at = row + v * kLanes<double, Isa>;
-        Term::template to_distance<Isa>(sink.best[v]);
-        Term::template to_distance<Isa>(sink.second[v]);
-        sink.store_points(&nearest.point[at], v);
-        simd::store(&nearest.best[at], sink.best[v]);
-        simd::store(&nearest.second[at], sink.second[v]);
+        sink.store_points(&nearest[row + v * kLanes<double, Isa>], v);
       }
     }
   }
@@ -141,11 +136,11 @@ struct NearestKernel {
 
 }  // namespace
 
-double cost_between(Metric metric, const double* a, const double* b, std::size_t dims) {
+double distance_between(Metric metric, const double* a, const double* b, std::size_t dims) {
   return with_term(metric, [&](auto term) {
     double sum = 0;
     for (std::size_t j = 0; j < dims; ++j) term.add(sum, a[j], b[j]);
-    return sum;
+    return cost_to_distance(metric, sum);
   });
 }
 
@@ -175,7 +170,7 @@ void add_tile_distances(Simd level, Metric metric, const Tile<double>& tile, con
 }
 
 void tile_nearest(Simd level, Metric metric, const Tile<double>& tile, const double* points,
-                  std::size_t count, TileNearest& nearest) {
+                  std::size_t count, PerRow<Index>& nearest) {
   dispatch_metric<NearestKernel>(level, metric, tile, points, count, nearest);
 }
 

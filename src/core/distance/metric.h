@@ -18,7 +18,7 @@ inline double cost_to_distance(Metric metric, double cost) {
   return metric == Metric::euclidean ? std::sqrt(cost) : cost;
 }
 
-double cost_between(Metric metric, const double* a, const double* b, std::size_t dims);
+double distance_between(Metric metric, const double* a, const double* b, std::size_t dims);
 
 // Writes the cost of rows `first` to `last - 1` to `points[labels[row]]` into `costs[row - first]`.
 void costs_to_own(Metric metric, MatrixView x, std::size_t first, std::size_t last,
@@ -36,13 +36,8 @@ void add_tile_distances(Simd level, Metric metric, const simd::Tile<double>& til
                         const double* points, std::size_t count, simd::PerRow<double>& row_sums,
                         double* point_sums);
 
-struct TileNearest {
-  simd::PerRow<Index> point;    // The nearest point; the first on a tie.
-  simd::PerRow<double> best;    // The distance to it.
-  simd::PerRow<double> second;  // The distance to the runner-up; infinite without one.
-};
-
+// The nearest point of each row; the first on a tie.
 void tile_nearest(Simd level, Metric metric, const simd::Tile<double>& tile, const double* points,
-                  std::size_t count, TileNearest& nearest);
+                  std::size_t count, simd::PerRow<Index>& nearest);
 
 }  // namespace lode

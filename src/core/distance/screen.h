@@ -1,46 +1,53 @@
 #pragma once
 
+// Finds nearest points in single precision, up to six times as fast as the exact kernel, and says
+// for which rows rounding cannot have changed the answer. All lengths here are in units of unit().
+
 #include <vector>
 
 #include "core/base/buffer.h"
-#include "core/base/context.h"
-#include "core/simd/tile.h"
+#include "core/distance/metric.h"
 
 namespace lode {
 
-// Finds nearest points under the Euclidean metric in single precision, about six times as fast as
-// the exact kernel, and says for which rows rounding cannot have changed the answer.
-//
-// It holds a copy of the rows, moved to a typical row and scaled by a power of two: 4 bytes a cell.
-class EuclideanScreen {
+// The coordinates in which a matrix is screened: moved to a typical row, scaled by a power of two.
+class Screen {
  public:
-  // Points in the screen's coordinates: each is its squared length, then -2 times its coordinates.
-  using Targets = std::vector<float>;
-
-  struct Result {
+  struct Nearest {
     simd::PerRow<Index> point;
-    // The runner-up is at least this much farther, in units of unit(). Only a positive margin
-    // proves `point` nearest.
+    // Every other point is at least this much farther. Only a positive margin proves `point` right.
     simd::PerRow<float> margin;
+    bool all_proved;
   };
 
-  EuclideanScreen(Context& context, MatrixView x);
+  Screen(Context& context, MatrixView x, Metric metric);
 
+  MatrixView data() const { return x_; }
+  Metric metric() const { return metric_; }
   double unit() const { return unit_; }
 
-  // Empty if single precision cannot hold the points; the screen is then of no use.
-  Targets prepare(const Points& points) const;
+  // Fills whole tiles, one after another, with the listed rows; the last row fills what is left.
+  void fill(Span<const Index> rows, simd::TileColumn<float>* tiles) const;
 
-  // Screens at most 64 rows; `tile` is scratch space.
-  void nearest(Simd level, Span<const Index> rows, const Targets& targets, simd::Tile<float>& tile,
-               Result& result) const;
+  // The points as the kernels take them, target_size() values each; empty if a float cannot hold
+  // them, and then the screen is of no use.
+  std::vector<float> targets(const Points& points) const;
+  std::size_t target_size() const { return x_.columns() + (metric_ == Metric::euclidean ? 1 : 0); }
 
-  void prefetch(Index row) const { __builtin_prefetch(&rows_[row * origin_.size()]); }
+  void nearest(Simd level, simd::TileView<float> tile, Span<const float> targets,
+               Nearest& nearest) const;
+
+  // Also gives each point a lead: all rows that belong to another point are at least this much
+  // farther from it than from their own. `scores` is scratch space, one for each point, and
+  // `leads` needs kTileRows spare places.
+  void nearest_with_leads(Simd level, simd::TileView<float> tile, Span<const float> targets,
+                          Nearest& nearest, simd::PerRow<float>* scores, float* leads) const;
 
  private:
+  MatrixView x_;
+  Metric metric_;
   std::vector<double> origin_;
   double unit_ = 1;
-  Buffer<float> rows_;
 };
 
 }  // namespace lode

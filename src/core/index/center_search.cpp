@@ -1,84 +1,58 @@
 #include "core/index/center_search.h"
 
-#include <numeric>
-
-#include "core/base/parallel.h"
+#include <algorithm>
 
 namespace lode {
+namespace {
 
-using simd::kTileRows;
-
-CenterSearch::CenterSearch(Context& context, MatrixView x, Metric metric) : x_(x), metric_(metric) {
-  if (metric == Metric::euclidean) screen_.emplace(context, x);
+// Blocks sort their rows by label, so they should be long beside the number of centres; but each
+// thread needs some. No result depends on their length.
+std::size_t block_rows(const Context& context, std::size_t rows, std::size_t centers) {
+  const std::size_t longest = std::max<std::size_t>(32768, 512 * centers);
+  const std::size_t turns = (rows / context.threads() + longest) / longest;
+  const std::size_t even = rows / (turns * context.threads()) + simd::kTileRows;
+  return std::max<std::size_t>(even - even % simd::kTileRows, 1024);
 }
 
-CenterSearch::Centers CenterSearch::prepare(const Points& points) const {
-  return {&points, screen_ ? screen_->prepare(points) : EuclideanScreen::Targets()};
-}
+}  // namespace
 
-// Answers what the screen can prove, lists the other places in `open_` and returns their number.
-std::size_t CenterSearch::screen(Context& context, Span<const Index> rows, const Centers& centers,
-                                 Answers& answers) const {
-  Index* open = scratch(answers.open_, rows.size());
-  if (centers.targets.empty()) {
-    std::iota(open, open + rows.size(), 0);
-    return rows.size();
-  }
-  std::size_t open_count = 0;
-  EuclideanScreen::Result result;
-  const double unit = screen_->unit();
-  for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
-    const std::size_t count = std::min(kTileRows, rows.size() - first);
-    const std::size_t next = first + count;
-    for (const Index row : rows.part(next, std::min(kTileRows, rows.size() - next))) {
-      screen_->prefetch(row);
-    }
-    screen_->nearest(context.simd(), rows.part(first, count), centers.targets, answers.rough_,
-                     result);
-    for (std::size_t i = 0; i < count; ++i) {
-      answers.centers_[first + i] = result.point[i];
-      answers.margins_[first + i] = result.margin[i] * unit;
-      if (!(result.margin[i] > 0)) open[open_count++] = static_cast<Index>(first + i);
-    }
-    context.tick(centers.targets.size() * 8);
-  }
-  return open_count;
-}
-
-void CenterSearch::find(Context& context, Span<const Index> rows, const Centers& centers,
-                        Answers& answers) const {
-  scratch(answers.centers_, rows.size());
-  scratch(answers.margins_, rows.size());
-  const std::size_t open_count = screen(context, rows, centers, answers);
-
-  const Points& points = *centers.points;
-  const double rounding = static_cast<double>(points.dims() + 8) * 0x1p-52;
-  simd::PerRow<Index> open_rows;
-  TileNearest nearest;
-  for (std::size_t first = 0; first < open_count; first += kTileRows) {
-    const Span<const Index> places(&answers.open_[first], std::min(kTileRows, open_count - first));
-    for (std::size_t i = 0; i < places.size(); ++i) open_rows[i] = rows[places[i]];
-    answers.exact_.gather(x_, {open_rows.data(), places.size()});
-    tile_nearest(context.simd(), metric_, answers.exact_, points[0], points.size(), nearest);
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      answers.centers_[places[i]] = nearest.point[i];
-      answers.margins_[places[i]] =
-          nearest.second[i] * (1 - rounding) - nearest.best[i] * (1 + rounding);
-    }
-    context.tick(points.size() * points.dims() * kTileRows);
+CenterSearch::CenterSearch(const Context& context, const Screen& screen, std::size_t centers)
+    : screen_(screen),
+      ranges_(screen.data().rows(), block_rows(context, screen.data().rows(), centers)),
+      labels_(screen.data().rows()),
+      moves_(ranges_.size()),
+      workspaces_(context) {
+  blocks_.reserve(ranges_.size());
+  for (std::size_t b = 0; b < ranges_.size(); ++b) {
+    blocks_.emplace_back(screen, ranges_[b], labels_.data());
   }
 }
 
-Buffer<Index> CenterSearch::find_all(Context& context, const Points& points) const {
-  const Centers centers = prepare(points);
-  Buffer<Index> labels(x_.rows());
-  const std::size_t work = points.size() * (points.dims() + 4) / 8 + 10;
-  parallel_for(context, Blocks(x_.rows(), 4096), work, [&](Block block, Context& worker) {
-    Answers answers(points.dims());
-    const Span<Index> rows(&labels[block.first], block.size());
-    std::iota(rows.begin(), rows.end(), static_cast<Index>(block.first));
-    find(worker, rows, centers, answers);
-    std::copy_n(answers.centers(), rows.size(), rows.begin());
+Span<const Buffer<Move>> CenterSearch::assign(Context& context, const Points& centers) {
+  round_.move_to(screen_, centers);
+  std::size_t work = 0;
+  for (const CenterBlock& block : blocks_) work += block.forecast(centers.size());
+  parallel_for(context, blocks_.size(), work, [&](std::size_t b, Context& worker) {
+    blocks_[b].assign(worker, round_, workspaces_.get(worker, centers.dims()), moves_[b]);
+  });
+  return moves_;
+}
+
+void CenterSearch::set_label(std::size_t row, Index label) {
+  labels_[row] = label;
+  blocks_[row / ranges_[0].size()].forget();
+}
+
+Buffer<Index> nearest_centers(Context& context, const Screen& screen, const Points& centers) {
+  CenterRound round;
+  round.move_to(screen, centers);
+  Buffer<Index> labels(screen.data().rows());
+  PerWorker<CenterBlock::Workspace> workspaces(context);
+  const std::size_t work = (centers.size() / 8 + 3) * (centers.dims() + 5);
+  parallel_for(context, Blocks(labels.size(), 2048), work, [&](Block block, Context& worker) {
+    Buffer<Move> moves;
+    CenterBlock(screen, block, labels.data())
+        .assign(worker, round, workspaces.get(worker, centers.dims()), moves);
   });
   return labels;
 }

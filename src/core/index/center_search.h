@@ -1,61 +1,38 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "core/distance/metric.h"
-#include "core/distance/screen.h"
+#include "core/index/center_block.h"
 
 namespace lode {
 
-// Finds, for rows of one matrix, the nearest of a few changing centres. The answer is always that
-// of the exact kernel (the first centre wins a tie); the screen only saves it work.
+// Follows the nearest of some moving centres for every row of a matrix. The labels are always
+// those of the exact kernel (the first centre wins a tie); the screen and the bounds only save it
+// work. Memory: 4 bytes a cell, and at most 90 a row.
 class CenterSearch {
  public:
-  // Centres made ready for find(). It refers to `points`, which must outlive it.
-  struct Centers {
-    const Points* points;
-    EuclideanScreen::Targets targets;
-  };
+  // `screen` must outlive the search.
+  CenterSearch(const Context& context, const Screen& screen, std::size_t centers);
 
-  // The answers to one call of find(), and the scratch space behind them: one for each thread.
-  class Answers {
-   public:
-    explicit Answers(std::size_t dims) : rough_(dims), exact_(dims) {}
+  // Brings the labels up to date, and returns the changes: lists that together are in row order.
+  Span<const Buffer<Move>> assign(Context& context, const Points& centers);
 
-    // Both are by place in the query.
-    const Index* centers() const { return centers_.data(); }
-    // Every other centre is at least this much farther away; zero or less near a tie.
-    const double* margins() const { return margins_.data(); }
+  // Overrides a label, until the next assign().
+  void set_label(std::size_t row, Index label);
 
-   private:
-    friend class CenterSearch;
-    Buffer<Index> centers_;
-    Buffer<double> margins_;
-    Buffer<Index> open_;  // Places in the query that the screen has not settled.
-    simd::Tile<float> rough_;
-    simd::Tile<double> exact_;
-  };
-
-  CenterSearch(Context& context, MatrixView x, Metric metric);
-
-  MatrixView data() const { return x_; }
-  Metric metric() const { return metric_; }
-
-  Centers prepare(const Points& points) const;
-  void find(Context& context, Span<const Index> rows, const Centers& centers,
-            Answers& answers) const;
-
-  // The nearest centre of every row.
-  Buffer<Index> find_all(Context& context, const Points& points) const;
+  Buffer<Index>& labels() { return labels_; }
 
  private:
-  std::size_t screen(Context& context, Span<const Index> rows, const Centers& centers,
-                     Answers& answers) const;
-
-  MatrixView x_;
-  Metric metric_;
-  std::optional<EuclideanScreen> screen_;
+  const Screen& screen_;
+  Blocks ranges_;
+  Buffer<Index> labels_;
+  std::vector<CenterBlock> blocks_;
+  std::vector<Buffer<Move>> moves_;
+  PerWorker<CenterBlock::Workspace> workspaces_;
+  CenterRound round_;
 };
+
+// The nearest centre of every row, once.
+Buffer<Index> nearest_centers(Context& context, const Screen& screen, const Points& centers);
 
 }  // namespace lode

@@ -203,7 +203,46 @@ bool BitTable::project(Context& context, const BitTable& parent, const Branch& b
   context.tick((candidates + 1) * (words_ + 10));
   if (!simd::dispatch<ProjectKernel>(context.simd(), *this, parent, branch, perfect)) return false;
   order_tail();
+  if (worth_packing(branch)) pack(context, drop ? head_.data() : head);
   return true;
+}
+
+// Packing a column costs about ten intersections, and setting it up about fifty.
+bool BitTable::worth_packing(const Branch& branch) const {
+  if (words_ < 16 || columns_.tail < 3) return false;
+  const auto tail = static_cast<double>(columns_.tail);
+  const double saved = 1 - branch.head.count / (64.0 * static_cast<double>(words_));
+  const double typical = columns_.all[columns_.tail / 2].count;
+  const bool pairs_frequent = typical * typical / branch.head.count >= branch.min_count;
+  const double uses = tail / 2 + (pairs_frequent ? tail * tail / 6 : 0);
+  return saved > 0.5 && uses * saved > 10 + 50 / tail;
+}
+
+void BitTable::pack(Context& context, const Word* head) {
+  // Words of one weight lie together, and are packed apart from the others.
+  const auto run_end = [&](std::size_t first) {
+    std::size_t last = weighted_ ? first : words_;
+    while (last < words_ && shifts_[last] == shifts_[first]) ++last;
+    return last;
+  };
+  const std::size_t columns = columns_.all.size();
+  const std::size_t stride = words_ + 1;
+  Word* packed = scratch(packed_, columns * stride);
+  std::size_t size = 0;
+  for (std::size_t first = 0, last = 0; first < words_; first = last) {
+    last = run_end(first);
+    const std::size_t words = packer_.set_mask({head + first, last - first});
+    for (std::size_t j = 0; j < columns; ++j) {
+      packer_.pack(context.simd(), slot(static_cast<Index>(j)) + first, packed + j * stride + size);
+    }
+    if (weighted_) std::fill_n(shifts_.data() + size, words, Word{shifts_[first]});
+    size += words;
+  }
+  context.tick(10 * columns * words_);
+  words_ = size;
+  for (std::size_t j = 0; j < columns; ++j) {
+    std::copy_n(packed + j * stride, size, slot(static_cast<Index>(j)));
+  }
 }
 
 struct BitTable::JoinKernel {

@@ -4,12 +4,14 @@
 #include <optional>
 #include <vector>
 
+#include "core/patterns/bit_packer.h"
 #include "core/patterns/row_table.h"
 
 namespace lode {
 
 // A conditional database as one bit vector a column, for dense data: a step handles 64 rows a
-// word (Eclat: Zaki 2000). A child leaves out the words in which its head has no row. It orders its
+// word (Eclat: Zaki 2000). A child leaves out the words in which its head has no row and,
+// if much work lies below it, all other rows too. It orders its
 // tail by falling count, which keeps the branches small.
 //
 // All rows of a word weigh the same power of two; a merged row appears once for each binary digit
@@ -39,6 +41,8 @@ class BitTable {
   Word* slot(Index number) { return bits_.data() + number * words_; }
   const Word* slot(Index number) const { return bits_.data() + number * words_; }
   void order_tail();
+  bool worth_packing(const Branch& branch) const;
+  void pack(Context& context, const Word* head);
 
   Columns columns_;
   std::size_t words_ = 0;
@@ -47,6 +51,8 @@ class BitTable {
   bool weighted_ = false;
   Buffer<std::uint32_t> kept_;  // While projecting: the parent's words that remain,
   Buffer<Word> head_;           // and the head's bits in them.
+  BitPacker packer_;
+  Buffer<Word> packed_;
 };
 
 }  // namespace lode

@@ -6,10 +6,12 @@
 // Vectors are passed by reference only: by value, their calling convention would depend on the
 // instruction set.
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "core/simd/level.h"
 
@@ -43,6 +45,21 @@ LODE_INLINE void load(V& to, const T* from) {
 template <class V, class T>
 LODE_INLINE void store(T* to, const V& from) {
   std::memcpy(to, &from, sizeof(V));
+}
+
+// The smallest lane, by halving.
+template <class V>
+LODE_INLINE auto least(const V& values) {
+  using T = std::decay_t<decltype(values[0])>;
+  if constexpr (sizeof(V) == 2 * sizeof(T)) {
+    return std::min<T>(values[0], values[1]);
+  } else if constexpr (sizeof(V) == 4 * sizeof(T)) {
+    return std::min(std::min<T>(values[0], values[1]), std::min<T>(values[2], values[3]));
+  } else {
+    typename VectorOf<T, sizeof(V) / 2>::Type halves[2];
+    load(halves, &values);
+    return least(halves[0] < halves[1] ? halves[0] : halves[1]);
+  }
 }
 
 // An instruction set gives its width, and the operations that vector extensions lack or that

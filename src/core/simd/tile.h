@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstring>
 #include <vector>
 
 #include "core/base/matrix.h"
@@ -16,17 +15,31 @@ constexpr std::size_t kTileRows = 64;
 template <class T>
 using PerRow = std::array<T, kTileRows>;
 
+template <class T>
+struct alignas(64) TileColumn {
+  PerRow<T> values;
+};
+
 // Up to 64 rows, stored by column. A vector lane follows one row through its coordinates, so
-// each sum is formed in the same order whatever the vector width. Kernels also compute on the
-// unused rows, which hold zeros or earlier rows.
+// each sum is formed in the same order whatever the vector width.
+template <class T>
+struct TileView {
+  const TileColumn<T>* columns;
+  std::size_t dims;
+  std::size_t rows;
+
+  const T* column(std::size_t j) const { return columns[j].values.data(); }
+};
+
+// A tile with its own storage. Kernels also compute on its unused rows: zeros, or earlier rows.
 template <class T>
 class Tile {
  public:
-  explicit Tile(std::size_t dims) : columns_(dims + 3), dims_(dims) {}
+  explicit Tile(std::size_t dims) : columns_(dims) {}
 
   std::size_t rows() const { return rows_; }
-  std::size_t dims() const { return dims_; }
-  const T* column(std::size_t j) const { return columns_[j].values.data(); }
+  std::size_t dims() const { return columns_.size(); }
+  TileView<T> view() const { return {columns_.data(), dims(), rows_}; }
 
   // Takes rows `first` to `last - 1`, or as many of them as fit.
   void load(MatrixView x, std::size_t first, std::size_t last) {
@@ -52,49 +65,8 @@ class Tile {
     }
   }
 
-  // The same from row-major storage, which must be readable for three values past its end.
-  void gather(const T* points, Span<const Index> rows) {
-    rows_ = rows.size();
-    const std::size_t width = dims();
-    Column* columns = columns_.data();
-    const auto row = [&](std::size_t i) { return points + rows[std::min(i, rows.size() - 1)] * width; };
-    for (std::size_t i = 0; i < rows.size(); i += 4) {
-      const std::array<const T*, 4> from{row(i), row(i + 1), row(i + 2), row(i + 3)};
-      for (std::size_t j = 0; j < width; j += 4) transpose(from, j, columns + j, i);
-    }
-  }
-
  private:
-  struct alignas(64) Column {
-    PerRow<T> values;
-  };
-
-  // Moves four values of each of four rows, with vector shuffles.
-  static void transpose(const std::array<const T*, 4>& from, std::size_t j, Column* to, std::size_t i) {
-    using Four [[gnu::vector_size(4 * sizeof(T))]] = T;
-    Four a;
-    Four b;
-    Four c;
-    Four d;
-    std::memcpy(&a, from[0] + j, sizeof a);
-    std::memcpy(&b, from[1] + j, sizeof b);
-    std::memcpy(&c, from[2] + j, sizeof c);
-    std::memcpy(&d, from[3] + j, sizeof d);
-    const Four ab01{a[0], b[0], a[1], b[1]};
-    const Four ab23{a[2], b[2], a[3], b[3]};
-    const Four cd01{c[0], d[0], c[1], d[1]};
-    const Four cd23{c[2], d[2], c[3], d[3]};
-    const auto put = [&](std::size_t column, const Four& values) {
-      std::memcpy(&to[column].values[i], &values, sizeof values);
-    };
-    put(0, Four{ab01[0], ab01[1], cd01[0], cd01[1]});
-    put(1, Four{ab01[2], ab01[3], cd01[2], cd01[3]});
-    put(2, Four{ab23[0], ab23[1], cd23[0], cd23[1]});
-    put(3, Four{ab23[2], ab23[3], cd23[2], cd23[3]});
-  }
-
-  std::vector<Column> columns_;  // With three spare ones for transpose().
-  std::size_t dims_;
+  std::vector<TileColumn<T>> columns_;
   std::size_t rows_ = 0;
 };
 

@@ -21,10 +21,10 @@ constexpr std::size_t kSweepRows = kSweepVectors* kLanes<T, Isa>;
 // A `Term` has `kLead`, the count of values (0 or 1) that precede a point's coordinates and start
 // its sum, and `add(sum, rows, coordinate)`. A `Sink` has `take(point, vector, sum)`.
 template <class Isa, class Term, std::size_t Count, class T, class Sink>
-LODE_INLINE void sweep_points(const Tile<T>& tile, std::size_t row, const T* points,
+LODE_INLINE void sweep_points(TileView<T> tile, std::size_t row, const T* points,
                               std::size_t first, Sink& sink) {
   using V = Vector<T, Isa>;
-  const std::size_t dims = tile.dims();
+  const std::size_t dims = tile.dims;
   const std::size_t stride = dims + Term::kLead;
   const T* point = points + first * stride;
 
@@ -53,7 +53,7 @@ LODE_INLINE void sweep_points(const Tile<T>& tile, std::size_t row, const T* poi
 
 // Hands `sink` the sums of kSweepRows rows, from `row` on, with each of `count` points in order.
 template <class Isa, class Term, class T, class Sink>
-LODE_INLINE void sweep(const Tile<T>& tile, std::size_t row, const T* points, std::size_t count,
+LODE_INLINE void sweep(TileView<T> tile, std::size_t row, const T* points, std::size_t count,
                        Sink& sink) {
   std::size_t p = 0;
   for (; p + kSweepPoints <= count; p += kSweepPoints) {
