@@ -39,7 +39,11 @@
 NULL
 
 #' @export
-length.lode_patterns <- function(x) length(current(x)[[sides_of(x)[1]]])
+length.lode_patterns <- function(x) {
+  sizes <- lengths(current(x)[c(sides_of(x), if (inherits(x, "lode_rules")) "count")])
+  if (any(sizes != sizes[1])) stop_lode("The object is damaged: its parts differ in length.")
+  sizes[[1]]
+}
 
 #' @export
 names.lode_patterns <- function(x) NULL

@@ -78,6 +78,7 @@ side_size <- function(x, side, items = TRUE) {
 
 # An environment with the columns of `x`. Each is computed when it is first read.
 pattern_columns <- function(x) {
+  length(x) # Checks that the parts fit together.
   fields <- current(x)
   baskets <- as.double(fields$tree$count[1])
   columns <- new.env(parent = emptyenv())

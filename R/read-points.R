@@ -32,7 +32,7 @@ read_points <- function(path, ..., sep = NULL, dec = NULL, header = NULL, skip =
   table <- as_file_error(path, fread_rows(bytes, top$lines[start$first], dialect$sep, dec))
   names <- if (start$header > 0) record_cells(top, start$header)[1, ]
   table <- name_columns(table, names)
-  for (name in names(table)[vapply(table, is.character, NA)]) check_text(table[[name]], name)
+  for (j in which(vapply(table, is.character, NA))) check_text(table[[j]], names(table)[j])
   check_no_totals(table)
   with_row_names(table)
 }

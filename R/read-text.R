@@ -34,9 +34,32 @@ as_file_error <- function(path, code) {
 }
 
 read_bytes <- function(path) {
-  # gzfile() also reads plain, bzip2 and xz files.
-  zipped <- grepl("[.]zip$", path, ignore.case = TRUE)
-  connection <- if (zipped) unz(path, only_member(path), "rb") else gzfile(path, "rb")
+  if (grepl("[.]zip$", path, ignore.case = TRUE)) {
+    return(read_all(unz(path, only_member(path), "rb"), path))
+  }
+  start <- readBin(path, "raw", 3)
+  writer <- if (identical(start[1:2], as.raw(c(0x1f, 0x8b)))) gzfile
+  if (identical(start, charToRaw("BZh"))) writer <- bzfile
+  if (is.null(writer)) {
+    return(read_all(gzfile(path, "rb"), path))
+  }
+  # R reads a gzip or bzip2 file that is cut short without complaint. A mark appended to a copy, as
+  # a further stream, arrives only if all before it is whole.
+  mark <- charToRaw("lode: end of file")
+  copy <- tempfile()
+  on.exit(unlink(copy))
+  file.copy(path, copy, copy.mode = FALSE)
+  connection <- writer(copy, "ab")
+  writeBin(mark, connection)
+  close(connection)
+  bytes <- read_all(gzfile(copy, "rb"), path)
+  size <- length(bytes) - length(mark)
+  if (size < 0 || !identical(bytes[size + seq_along(mark)], mark)) stop("It is cut short.")
+  `length<-`(bytes, size)
+}
+
+read_all <- function(connection, path) {
+  force(connection)
   on.exit(close(connection))
   pieces <- list(raw())
   size <- 0
@@ -111,6 +134,13 @@ find_dialect <- function(bytes, sep, skip, path) {
   list(sep = sep %||% find_separator(bytes, skip, path), skip = skip)
 }
 
+# Whether the first records are only numbers, and spaces separate some of them. Tabs, if there are
+# any, then are just more blanks.
+mixes_blanks <- function(bytes, skip) {
+  values <- split_records(bytes, "\t", skip, most = 1000)$values
+  all(grepl("^[-+0-9.eE ]+$", values)) && any(grepl(" ", values, fixed = TRUE))
+}
+
 # The delimiter that splits the most of the first records, or blanks if the text has none. On a
 # tie the earlier wins, since a comma is the likeliest to be part of a value.
 find_separator <- function(bytes, skip, path) {
@@ -124,7 +154,7 @@ find_separator <- function(bytes, skip, path) {
   }, 1)
   by_blanks <- shares[[length(shares)]]
   shares <- shares[-length(shares)]
-  if (length(shares) == 0 || (max(shares) == 0 && skip > 0)) {
+  if (length(shares) == 0 || (max(shares) == 0 && skip > 0) || mixes_blanks(bytes, skip)) {
     return(" ")
   }
   best <- which.max(shares)

@@ -1,0 +1,4 @@
+library(testthat)
+library(lode)
+
+test_check("lode")
