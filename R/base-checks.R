@@ -1,14 +1,25 @@
 # Checks of arguments. Each returns the value in the form that its caller should use.
 
-check_number <- function(x, min = -Inf, max = Inf, whole = FALSE, infinite = FALSE,
-                         arg = deparse(substitute(x))) {
-  if (missing(x)) stop_lode("{.arg {arg}} is missing.")
-  fits <- is.numeric(x) && length(x) == 1 &&
+check_number <- function(
+  x,
+  min = -Inf,
+  max = Inf,
+  whole = FALSE,
+  infinite = FALSE,
+  arg = deparse(substitute(x))
+) {
+  if (missing(x)) {
+    stop_lode("{.arg {arg}} is missing.")
+  }
+  fits <- is.numeric(x) &&
+    length(x) == 1 &&
     isTRUE(x >= min & x <= max & (infinite | is.finite(x)) & (!whole | x == trunc(x)))
   if (!fits) {
-    kind <- if (whole) "a whole number" else "a number"
-    bounds <- if (max < Inf) paste("from", min, "to", big(max)) else paste("of at least", min)
-    stop_lode("{.arg {arg}} must be {kind} {bounds}, not {describe(x)}.")
+    stop_lode(
+      "{.arg {arg}} must be {kind} {bounds}, not {describe(x)}.",
+      kind = if (whole) "a whole number" else "a number",
+      bounds = if (max < Inf) paste("from", min, "to", big(max)) else paste("of at least", min)
+    )
   }
   as.double(x)
 }
@@ -20,12 +31,16 @@ check_count <- function(x, min = 1, max = Inf, infinite = FALSE, arg = deparse(s
 }
 
 check_flag <- function(x, arg = deparse(substitute(x))) {
-  if (!isTRUE(x) && !isFALSE(x)) stop_lode("{.arg {arg}} must be TRUE or FALSE, not {describe(x)}.")
+  if (!isTRUE(x) && !isFALSE(x)) {
+    stop_lode("{.arg {arg}} must be TRUE or FALSE, not {describe(x)}.")
+  }
   isTRUE(x)
 }
 
 check_string <- function(x, arg = deparse(substitute(x))) {
-  if (missing(x)) stop_lode("{.arg {arg}} is missing.")
+  if (missing(x)) {
+    stop_lode("{.arg {arg}} is missing.")
+  }
   if (!is.character(x) || length(x) != 1 || is.na(x)) {
     stop_lode("{.arg {arg}} must be one string, not {describe(x)}.")
   }
@@ -48,8 +63,15 @@ check_dots_empty <- function(...) {
   }
   given <- setdiff(...names(), c("", NA))
   known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
-  stop_lode(c(
-    if (length(given) > 0) "There is no argument {.arg {given[1]}}." else "An argument lacks a name.",
-    i = "The arguments are {toString(known)}."
-  ))
+  stop_lode(
+    c(
+      if (length(given) > 0) {
+        "There is no argument {.arg {given[1]}}."
+      } else {
+        "An argument lacks a name."
+      },
+      i = "The arguments are {toString(known)}."
+    ),
+    known = known
+  )
 }

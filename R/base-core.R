@@ -16,9 +16,11 @@ call_core <- function(core, ..., label = "Computing", on_limit = NULL) {
   if (!inherits(result, "C++Error")) {
     return(result)
   }
-  if (inherits(result, "lode::LimitError")) on_limit(conditionMessage(result))
+  if (inherits(result, "lode::LimitError")) {
+    on_limit(conditionMessage(result))
+  }
   if (inherits(result, "std::bad_alloc")) {
-    stop_lode("There is not enough memory for this. Use less data.", "lode_error_limit")
+    stop_lode("There is not enough memory for this. Use less data.", class = "lode_error_limit")
   }
   stop_lode("{conditionMessage(result)}")
 }
@@ -34,7 +36,9 @@ thread_count <- function() {
     return(check_count(threads, max = 1024, arg = "lode.threads"))
   }
   # Asking takes longer than a small job.
-  if (is.null(the$cores)) the$cores <- unname(parallelly::availableCores())
+  if (is.null(the$cores)) {
+    the$cores <- unname(parallelly::availableCores())
+  }
   the$cores
 }
 
@@ -55,7 +59,8 @@ progress_reporter <- function(label, frame) {
       on.exit(options(old))
       bar <<- cli::cli_progress_bar(
         label,
-        total = 1001, format = "{cli::pb_spin} {cli::pb_name}{cli::pb_bar} {cli::pb_percent}",
+        total = 1001,
+        format = "{cli::pb_spin} {cli::pb_name}{cli::pb_bar} {cli::pb_percent}",
         .envir = frame
       )
     }

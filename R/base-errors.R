@@ -1,6 +1,12 @@
-# `message` is a cli template. Users' text goes in by interpolation only, never by paste().
-stop_lode <- function(message, class = NULL, env = parent.frame()) {
-  cli::cli_abort(message, class = c(class, "lode_error"), call = user_call(), .envir = env)
+# `message` is a cli template over the caller's variables and the named values in `...`. Users' text
+# goes in by interpolation only, never by paste().
+stop_lode <- function(message, ..., class = NULL, env = parent.frame()) {
+  cli::cli_abort(
+    message,
+    class = c(class, "lode_error"),
+    call = user_call(),
+    .envir = list2env(list(...), parent = env)
+  )
 }
 
 warn_lode <- function(message, env = parent.frame()) {

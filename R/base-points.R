@@ -7,14 +7,22 @@ largest_value <- 1e140
 
 # A finite double matrix that keeps the names of `x`. A double matrix is not copied.
 as_points <- function(x, arg = "x", min_rows = 1) {
-  if (missing(x)) stop_lode("{.arg {arg}} is missing.")
+  if (missing(x)) {
+    stop_lode("{.arg {arg}} is missing.")
+  }
   x <- if (is.data.frame(x)) frame_to_matrix(x, arg) else array_to_matrix(x, arg)
-  if (ncol(x) == 0) stop_lode("{.arg {arg}} has no columns.")
+  if (ncol(x) == 0) {
+    stop_lode("{.arg {arg}} has no columns.")
+  }
   if (nrow(x) < min_rows) {
     stop_lode("{.arg {arg}} must have at least {counted(min_rows, 'row')}, but has {nrow(x)}.")
   }
-  if (!is.double(x)) storage.mode(x) <- "double"
-  if (nrow(x) > 0) check_finite(x, arg)
+  if (!is.double(x)) {
+    storage.mode(x) <- "double"
+  }
+  if (nrow(x) > 0) {
+    check_finite(x, arg)
+  }
   x
 }
 
@@ -36,14 +44,20 @@ frame_to_matrix <- function(x, arg) {
 }
 
 nested_names <- function(name, column) {
-  if (NCOL(column) == 1) name else paste(name, colnames(column) %||% seq_len(ncol(column)), sep = ".")
+  if (NCOL(column) == 1) {
+    name
+  } else {
+    paste(name, colnames(column) %||% seq_len(ncol(column)), sep = ".")
+  }
 }
 
 array_to_matrix <- function(x, arg) {
   if (inherits(x, "dist")) {
     stop_lode("{.arg {arg}} must hold the points themselves, not their distances.")
   }
-  if (inherits(x, "Matrix")) x <- as.matrix(x)
+  if (inherits(x, "Matrix")) {
+    x <- as.matrix(x)
+  }
   if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 2) {
     stop_lode("{.arg {arg}} must be a numeric matrix, data frame or vector, not {describe(x)}.")
   }
@@ -58,10 +72,13 @@ check_finite <- function(x, arg) {
   if (anyNA(magnitudes)) {
     bad <- which(is.na(magnitudes))
     rows <- which(rowSums(!is.finite(x[, bad, drop = FALSE])) > 0)
-    stop_lode(c(
-      "{.arg {arg}} has missing or infinite values in {if (length(rows) > 1) 'rows' else 'row'} {some(rows)}.",
-      i = "Columns: {some(colnames(x)[bad] %||% bad)}. Remove these rows, or fill in the values."
-    ))
+    stop_lode(
+      c(
+        "{.arg {arg}} has missing or infinite values in {rows}.",
+        i = "Columns: {some(colnames(x)[bad] %||% bad)}. Remove these rows, or fill in the values."
+      ),
+      rows = paste(if (length(rows) > 1) "rows" else "row", some(rows))
+    )
   }
   if (any(magnitudes > largest_value)) {
     bad <- which(magnitudes > largest_value)[1]
@@ -76,8 +93,12 @@ check_finite <- function(x, arg) {
 # by name where both have names, and others are ignored. A vector is one row, unless the model
 # has one column.
 as_new_points <- function(x, like, arg = "newdata", min_rows = 0) {
-  if (missing(x)) stop_lode("{.arg {arg}} is missing.")
-  if (is.numeric(x) && is.null(dim(x)) && ncol(like) > 1) x <- t(x)
+  if (missing(x)) {
+    stop_lode("{.arg {arg}} is missing.")
+  }
+  if (is.numeric(x) && is.null(dim(x)) && ncol(like) > 1) {
+    x <- t(x)
+  }
   x <- as_points(columns_named(x, colnames(like), arg), arg, min_rows)
   if (ncol(x) != ncol(like)) {
     stop_lode("{.arg {arg}} must have {counted(ncol(like), 'column')}, but has {ncol(x)}.")
@@ -86,22 +107,29 @@ as_new_points <- function(x, like, arg = "newdata", min_rows = 0) {
 }
 
 columns_named <- function(x, wanted, arg) {
-  if (length(dim(x)) != 2 || is.null(wanted) || is.null(colnames(x))) {
+  if (is.null(wanted) || length(dim(x)) != 2 || is.null(colnames(x))) {
     return(x)
   }
-  if (is.data.frame(x) && any(vapply(x, NCOL, 1L) > 1)) x <- frame_to_matrix(x, arg)
-  given <- colnames(x)
-  if (identical(given, wanted)) {
-    return(x)
+  if (is.data.frame(x)) {
+    x <- if (any(vapply(x, NCOL, 1L) > 1)) frame_to_matrix(x, arg) else as.data.frame(x)
   }
+  if (identical(colnames(x), wanted)) {
+    x
+  } else {
+    x[, match_columns(wanted, colnames(x), arg), drop = FALSE]
+  }
+}
+
+match_columns <- function(wanted, given, arg) {
   absent <- setdiff(wanted, given)
-  if (length(absent) > 0) stop_lode("{.arg {arg}} lacks these columns: {some(quoted(absent))}.")
+  if (length(absent) > 0) {
+    stop_lode("{.arg {arg}} lacks these columns: {some(quoted(absent))}.")
+  }
   twice <- intersect(wanted, c(given[duplicated(given)], wanted[duplicated(wanted)]))
   if (length(twice) > 0) {
     stop_lode("The columns of {.arg {arg}} cannot be matched: {quoted(twice[1])} names several.")
   }
-  if (is.data.frame(x)) x <- as.data.frame(x)
-  x[, match(wanted, given), drop = FALSE]
+  match(wanted, given)
 }
 
 # At most `size` row numbers, spread over all rows in a way that no period in the data can follow,
@@ -111,7 +139,9 @@ spread_rows <- function(rows, size) {
     return(seq_len(rows))
   }
   edges <- floor(seq(0, rows, length.out = size + 1))
-  as.integer(edges[-(size + 1)] + floor((seq_len(size) * 0.6180339887498949) %% 1 * diff(edges)) + 1)
+  as.integer(
+    edges[-(size + 1)] + floor((seq_len(size) * 0.6180339887498949) %% 1 * diff(edges)) + 1
+  )
 }
 
 # A `dist` of doubles that are finite and not negative.
@@ -120,15 +150,20 @@ as_distances <- function(x, arg = "x") {
   if (!is.numeric(x) || !is.numeric(rows) || !isTRUE(length(x) == rows * (rows - 1) / 2)) {
     stop_lode("{.arg {arg}} is a damaged {.cls dist}: its length does not fit its size.")
   }
-  if (!is.double(x)) storage.mode(x) <- "double"
+  if (!is.double(x)) {
+    storage.mode(x) <- "double"
+  }
   if (length(x) > 0 && !isTRUE(min(x) >= 0 && max(x) <= largest_value)) {
     place <- which(is.na(x) | x < 0 | x > largest_value)[1]
     before <- c(0, cumsum(as.double((rows - 1):1)))
     first <- findInterval(place - 1, before)
-    stop_lode(c(
-      "The distance between rows {first} and {first + place - before[first]} is {x[place]}.",
-      i = "All distances in {.arg {arg}} must be finite and not negative."
-    ))
+    stop_lode(
+      c(
+        "The distance between rows {first} and {first + place - before[first]} is {x[place]}.",
+        i = "All distances in {.arg {arg}} must be finite and not negative."
+      ),
+      first = first
+    )
   }
   x
 }

@@ -19,6 +19,8 @@ print_rows <- function(table, n = Inf, total = nrow(table)) {
     names(shown)[j] <- padded[1]
     shown[[j]] <- padded[-1]
   }
-  if (nrow(shown) > 0) print(shown, digits = 4, row.names = FALSE)
+  if (nrow(shown) > 0) {
+    print(shown, digits = 4, row.names = FALSE)
+  }
   if (total > nrow(shown)) say("... and ", big(total - nrow(shown)), " more")
 }

@@ -13,11 +13,13 @@ new_result <- function(x, class, also = NULL) {
 current <- function(x) {
   version <- attr(x, "lode_format", exact = TRUE)
   if (!identical(version, format_version)) {
-    stop_lode(if (isTRUE(version > format_version)) {
-      "This object was made by a newer version of lode. Update the package to use it."
-    } else {
-      "The object is damaged: it has lost its format version. Create it anew."
-    })
+    stop_lode(
+      if (isTRUE(version > format_version)) {
+        "This object was made by a newer version of lode. Update the package to use it."
+      } else {
+        "The object is damaged: it has lost its format version. Create it anew."
+      }
+    )
   }
   unclass(x)
 }

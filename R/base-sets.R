@@ -5,7 +5,8 @@ list_sets <- function(sets, labels) {
   sizes <- diff(sets$offsets)
   owner <- structure(
     rep.int(seq_along(sizes), sizes),
-    levels = as.character(seq_along(sizes)), class = "factor"
+    levels = as.character(seq_along(sizes)),
+    class = "factor"
   )
   unname(split(labels[sets$items + 1L], owner))
 }
@@ -15,13 +16,12 @@ pick <- function(i, size, names = NULL) {
   if (missing(i)) {
     return(seq_len(size))
   }
-  places <- if (is.character(i)) {
-    match(i, names)
-  } else if (is.logical(i) && length(i) %in% c(1, size)) {
-    seq_len(size)[rep_len(i, size)]
-  } else if (is.numeric(i) && !anyNA(i) && (all(i >= 0) || all(i <= 0))) {
-    seq_len(size)[i]
-  }
+  places <- switch(
+    mode(i),
+    character = match(i, names),
+    logical = if (length(i) %in% c(1, size)) seq_len(size)[rep_len(i, size)],
+    numeric = if (isTRUE(all(i >= 0) | all(i <= 0))) seq_len(size)[i]
+  )
   if (is.null(places) || anyNA(places)) {
     stop_lode("The subscript must pick from the {big(size)} elements, without missing values.")
   }
@@ -35,7 +35,9 @@ check_one_subscript <- function(...) {
 }
 
 only_element <- function(x) {
-  if (length(x) != 1) stop_lode("{.code [[} must pick exactly one element.")
+  if (length(x) != 1) {
+    stop_lode("{.code [[} must pick exactly one element.")
+  }
   as.list(x)[[1]]
 }
 

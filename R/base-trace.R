@@ -8,7 +8,7 @@
 #' @param x A trace, as `trace_steps()` returns it.
 #' @param table A string: the name of one table. The default is the first.
 #' @param n A whole number: how many rows of each table to print.
-#' @param row.names,optional,... Not used.
+#' @param ... Must be empty.
 #' @return `trace_steps()` returns a trace: a named list of data frames that prints as a worked
 #'   solution and has a [plot()]. `as.data.frame()` returns one of its tables.
 #' @concept Rechenweg
@@ -25,10 +25,11 @@ trace_steps <- function(fit) {
     stop_lode("{.arg fit} must be the result of a lode method.")
   }
   trace <- if (is.list(fit)) current(fit)[["trace"]]
-  trace %||% stop_lode(c(
-    "{.arg fit} holds no steps.",
-    i = "Compute it with {.code trace = TRUE}, if its method has that argument."
-  ))
+  trace %||%
+    stop_lode(c(
+      "{.arg fit} holds no steps.",
+      i = "Compute it with {.code trace = TRUE}, if its method has that argument."
+    ))
 }
 
 # `tables` are data frames; `data` is whatever else the method's print() and plot() need.
@@ -39,16 +40,19 @@ new_trace <- function(tables, class, data) {
 # `size` and `most` measure the job in `unit`.
 check_traceable <- function(size, most, unit) {
   if (size > most) {
-    stop_lode(c(
-      "A trace is for small data: {unit} may be at most {big(most)}, but is {big(size)}.",
-      i = "Trace a sample of the rows, or leave out {.code trace = TRUE}."
-    ), "lode_error_limit")
+    stop_lode(
+      c(
+        "A trace is for small data: {unit} may be at most {big(most)}, but is {big(size)}.",
+        i = "Trace a sample of the rows, or leave out {.code trace = TRUE}."
+      ),
+      class = "lode_error_limit"
+    )
   }
 }
 
 #' @rdname trace_steps
 #' @export
-as.data.frame.lode_trace <- function(x, row.names = NULL, optional = FALSE, ..., table = NULL) {
+as.data.frame.lode_trace <- function(x, ..., table = NULL) {
   tables <- current(x)
   tables[[check_choice(table %||% names(tables)[1], names(tables), "table")]]
 }

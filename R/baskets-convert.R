@@ -39,7 +39,9 @@
 #' @export
 as_baskets <- function(x, id = NULL, item = NULL, ..., format = "auto") {
   check_dots_empty(...)
-  if (missing(x)) stop_lode("{.arg x} is missing.")
+  if (missing(x)) {
+    stop_lode("{.arg x} is missing.")
+  }
   check_choice(format, c("auto", "long", "table"))
   if (is.data.frame(x)) {
     return(frame_baskets(x, id, item, format))
@@ -79,7 +81,9 @@ list_baskets <- function(x) {
   values <- unlist(x, use.names = FALSE)
   basket <- rep.int(seq_along(x), lengths(x, use.names = FALSE))
   coded <- code_values(values)
-  if (!is.na(coded$blank)) stop_lode("Basket {basket[coded$blank]} has a missing or empty item.")
+  if (!is.na(coded$blank)) {
+    stop_lode("Basket {basket[coded$blank]} has a missing or empty item.")
+  }
   new_baskets(basket, coded$codes, coded$labels, length(x), names(x))
 }
 
@@ -112,7 +116,9 @@ matrix_baskets <- function(x) {
 
 sparse_baskets <- function(x) {
   need_package("Matrix")
-  if (!methods::is(x, "Matrix")) refuse_baskets(x)
+  if (!methods::is(x, "Matrix")) {
+    refuse_baskets(x)
+  }
   x <- methods::as(methods::as(Matrix::drop0(x), "CsparseMatrix"), "generalMatrix")
   values <- if (methods::.hasSlot(x, "x")) x@x else TRUE
   cell_baskets(x, x@i + 1L, rep.int(seq_len(ncol(x)), diff(x@p)), values)
@@ -135,6 +141,8 @@ cell_baskets <- function(x, rows, columns, values) {
 check_item_names <- function(labels) {
   bad <- which(is.na(labels) | !nzchar(labels) | duplicated(labels))
   if (length(bad) > 0) {
-    stop_lode("Each item needs a name of its own, but number {bad[1]} has {quoted(labels[bad[1]])}.")
+    stop_lode(
+      "Each item needs a name of its own, but number {bad[1]} has {quoted(labels[bad[1]])}."
+    )
   }
 }

@@ -64,9 +64,13 @@ settle_long_columns <- function(names, id, item) {
 }
 
 frame_baskets <- function(x, id, item, format) {
-  if (format == "auto") format <- frame_format(x, id, item)
+  if (format == "auto") {
+    format <- frame_format(x, id, item)
+  }
   if (format == "table") {
-    if (!is.null(item)) stop_lode("{.arg item} applies only to a long table.")
+    if (!is.null(item)) {
+      stop_lode("{.arg item} applies only to a long table.")
+    }
     return(table_baskets(x, id))
   }
   columns <- settle_long_columns(names(x), id, item)
@@ -108,7 +112,8 @@ could_be_long <- function(x, columns, repeats) {
   if (all(vapply(x, is_indicator, NA))) {
     return(FALSE)
   }
-  repeats || length(unlist(columns)) == 2 ||
+  repeats ||
+    length(unlist(columns)) == 2 ||
     (ncol(x) == 2 && (!is.null(columns$item) || !all(vapply(x, is.factor, NA))))
 }
 
@@ -131,7 +136,9 @@ table_baskets <- function(x, id) {
   new_baskets(
     as.integer(unlist(lapply(parts, `[[`, "rows"))),
     as.integer(unlist(lapply(seq_along(parts), function(j) parts[[j]]$codes + before[j]))),
-    as.character(unlist(labels)), nrow(x), ids
+    as.character(unlist(labels)),
+    nrow(x),
+    ids
   )
 }
 

@@ -6,7 +6,6 @@
 #' @param x,object Baskets, from [as_baskets()] or [read_baskets()]. `count_items()` takes anything
 #'   that [as_baskets()] takes.
 #' @param n A whole number: how many of the most frequent items to show.
-#' @param row.names,optional Not used.
 #' @param ... Must be empty.
 #' @return
 #' * `count_items()`: a data frame with each `item`, its `count` and its `support`, the most
@@ -35,7 +34,9 @@ count_items <- function(x) {
   counts <- call_core(core_count_items, baskets)
   order <- order(-counts)
   new_table(list(
-    item = baskets$labels[order], count = counts[order], support = counts[order] / length(x)
+    item = baskets$labels[order],
+    count = counts[order],
+    support = counts[order] / length(x)
   ))
 }
 
@@ -84,7 +85,7 @@ str.lode_baskets <- function(object, ...) str_sets(object, "basket")
 
 #' @rdname lode_baskets
 #' @export
-as.data.frame.lode_baskets <- function(x, row.names = NULL, optional = FALSE, ...) {
+as.data.frame.lode_baskets <- function(x, ...) {
   baskets <- current(x)
   new_table(list(
     basket = rep.int(baskets$ids %||% seq_along(x), diff(baskets$offsets)),
@@ -100,7 +101,12 @@ print.lode_baskets <- function(x, ..., n = 5) {
   say(counted(length(x), "basket"), " with ", counted(nrow(items), "different item"))
   if (length(x) > 0) {
     say(
-      "A basket holds ", min(sizes), " to ", big(max(sizes)), " items, ", short(mean(sizes)),
+      "A basket holds ",
+      min(sizes),
+      " to ",
+      big(max(sizes)),
+      " items, ",
+      short(mean(sizes)),
       " on average. The most frequent:"
     )
     print_rows(items, check_count(n, 0, infinite = TRUE))
@@ -115,8 +121,11 @@ glance.lode_baskets <- function(x, ...) {
   baskets <- current(x)
   sizes <- diff(baskets$offsets)
   new_table(list(
-    baskets = length(x), items = length(baskets$labels), entries = length(baskets$items),
-    median_size = stats::median(sizes), max_size = max(sizes, 0L),
+    baskets = length(x),
+    items = length(baskets$labels),
+    entries = length(baskets$items),
+    median_size = stats::median(sizes),
+    max_size = max(sizes, 0L),
     repeats = sum(duplicated(list_sets(baskets, seq_along(baskets$labels))))
   ))
 }
@@ -135,7 +144,10 @@ plot.lode_baskets <- function(x, ..., n = 20) {
     ggplot2::labs(
       title = "Item frequency",
       subtitle = paste(
-        nrow(top), "most frequent of", counted(nrow(items), "item"), "in",
+        nrow(top),
+        "most frequent of",
+        counted(nrow(items), "item"),
+        "in",
         counted(length(x), "basket")
       )
     )

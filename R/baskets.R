@@ -5,7 +5,11 @@
 new_baskets <- function(basket, item, labels, size, ids = NULL, item_info = NULL) {
   coding <- code_labels(labels)
   grouped <- call_core(
-    core_group_baskets, basket, coding$codes[item], size, length(coding$labels),
+    core_group_baskets,
+    basket,
+    coding$codes[item],
+    size,
+    length(coding$labels),
     label = "Grouping baskets"
   )
   if (!is.null(item_info)) {

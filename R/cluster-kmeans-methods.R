@@ -8,7 +8,6 @@
 #' @param columns One or two column names or numbers to draw, or `NULL`: then data with more than
 #'   two columns is drawn on its first two principal components.
 #' @param n A whole number: how many clusters to print.
-#' @param row.names,optional Not used.
 #' @param ... Must be empty.
 #' @return
 #' * `predict()`: an integer vector with the nearest centre of each row.
@@ -37,21 +36,38 @@ cost_name <- function(metric) {
 print.lode_kmeans <- function(x, ..., n = 10) {
   fit <- current(x)
   say(
-    "k-means: ", counted(nrow(fit$centers), "cluster"), " of ", counted(length(fit$cluster), "row"),
-    " in ", counted(ncol(fit$centers), "column")
+    "k-means: ",
+    counted(nrow(fit$centers), "cluster"),
+    " of ",
+    counted(length(fit$cluster), "row"),
+    " in ",
+    counted(ncol(fit$centers), "column")
   )
   say(
-    if (fit$metric == "euclidean") "Euclidean distance, means. " else "Manhattan distance, medians. ",
-    describe_starts(fit), " ", describe_stop(fit),
-    if (fit$refills > 0) paste0(" An empty cluster was refilled ", counted(fit$refills, "time"), ".")
+    if (fit$metric == "euclidean") {
+      "Euclidean distance, means. "
+    } else {
+      "Manhattan distance, medians. "
+    },
+    describe_starts(fit),
+    " ",
+    describe_stop(fit),
+    if (fit$refills > 0) {
+      paste0(" An empty cluster was refilled ", counted(fit$refills, "time"), ".")
+    }
   )
   say(
-    "Within-cluster ", cost_name(fit$metric), ": ", short(fit$cost),
+    "Within-cluster ",
+    cost_name(fit$metric),
+    ": ",
+    short(fit$cost),
     if (isTRUE(fit[["totss"]] > 0)) paste0(" (", percent(fit$cost / fit$totss), " of the total)")
   )
   clusters <- tidy(x)
   print_rows(clusters[seq_len(min(ncol(clusters), 11))], check_count(n, 0, infinite = TRUE))
-  if (ncol(clusters) > 11) say("... and ", counted(ncol(clusters) - 11, "more column"))
+  if (ncol(clusters) > 11) {
+    say("... and ", counted(ncol(clusters) - 11, "more column"))
+  }
   invisible(x)
 }
 
@@ -59,7 +75,8 @@ describe_starts <- function(fit) {
   starts <- length(fit$start_costs)
   paste0(
     if (starts == 1) "One start" else paste("Best of", big(starts), "starts"),
-    switch(fit$init,
+    switch(
+      fit$init,
       centers = " from given centres",
       rows = " from random rows",
       points = " from random points",
@@ -73,7 +90,8 @@ describe_starts <- function(fit) {
 }
 
 describe_stop <- function(fit) {
-  switch(fit$stop,
+  switch(
+    fit$stop,
     stable = paste0("No row moved in round ", fit$iter, "."),
     tol = paste0("No centre moved farther than ", short(fit$tol), " in round ", fit$iter, "."),
     paste0("NOT converged after ", counted(fit$iter, "round"), ".")
@@ -117,14 +135,17 @@ plot.lode_kmeans <- function(x, ..., columns = NULL) {
 
   start_plot(points, ggplot2::aes(.data$x, .data$y, colour = .data$cluster)) +
     geom_rows(rows) +
-    geom_centers(centers, k, numbered = rows > 30) +
+    geom_centers(centers, k, numbered = rows > most_named_rows) +
     geom_row_names(points, rows) +
     scale_clusters(k) +
     plane_axes(plane, points) +
     ggplot2::labs(
       title = paste("k-means with", counted(k, "cluster")),
       subtitle = paste0("Within-cluster ", cost_name(fit$metric), ": ", short(fit$cost)),
-      caption = paste(c(if (rows <= 30) "Crosses are centres.", thinned, plane$note), collapse = " ")
+      caption = paste(
+        c(if (rows <= most_named_rows) "Crosses are centres.", thinned, plane$note),
+        collapse = " "
+      )
     )
 }
 
@@ -132,19 +153,29 @@ plot.lode_kmeans <- function(x, ..., columns = NULL) {
 geom_centers <- function(centers, k, numbered = FALSE) {
   if (!numbered || k > 150) {
     return(ggplot2::geom_point(
-      data = centers, shape = 4, size = if (numbered) 1 else 4, stroke = 1.1, show.legend = FALSE
+      data = centers,
+      shape = 4,
+      size = if (numbered) 1 else 4,
+      stroke = 1.1,
+      show.legend = FALSE
     ))
   }
   size <- if (k > 30) 2.2 else 3.2
   list(
-    ggplot2::geom_point(data = centers, shape = 21, fill = "white", size = 2 * size, show.legend = FALSE),
+    ggplot2::geom_point(
+      data = centers,
+      shape = 21,
+      fill = "white",
+      size = 2 * size,
+      show.legend = FALSE
+    ),
     ggplot2::geom_text(ggplot2::aes(label = .data$cluster), centers, size = size, colour = "black")
   )
 }
 
 #' @rdname lode_kmeans
 #' @export
-as.data.frame.lode_kmeans <- function(x, row.names = NULL, optional = FALSE, ...) {
+as.data.frame.lode_kmeans <- function(x, ...) {
   cluster <- current(x)$cluster
   new_table(list(row = names(cluster) %||% seq_along(cluster), cluster = unname(cluster)))
 }
@@ -155,7 +186,9 @@ tidy.lode_kmeans <- function(x, ...) {
   check_dots_empty(...)
   fit <- current(x)
   own <- list(cluster = factor(seq_along(fit$size)), size = fit$size, cost = fit$costs)
-  if (fit$metric == "euclidean") names(own)[3] <- "withinss"
+  if (fit$metric == "euclidean") {
+    names(own)[3] <- "withinss"
+  }
   new_table(c(own, matrix_columns(fit$centers, names(own))))
 }
 
@@ -176,9 +209,13 @@ glance.lode_kmeans <- function(x, ...) {
 #' @export
 augment.lode_kmeans <- function(x, data, ...) {
   check_dots_empty(...)
-  if (missing(data)) stop_lode("{.arg data} is missing.")
+  if (missing(data)) {
+    stop_lode("{.arg data} is missing.")
+  }
   labels <- factor(unname(predict(x, data)), seq_along(x$size))
-  if (!is.data.frame(data)) data <- as.data.frame(data)
+  if (!is.data.frame(data)) {
+    data <- as.data.frame(data)
+  }
   data$.cluster <- labels
   data
 }

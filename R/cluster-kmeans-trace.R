@@ -47,7 +47,9 @@ print.lode_kmeans_trace <- function(x, ..., n = 20) {
   part <- function(table, round) table[table$round == round, -1, drop = FALSE]
 
   say("Steps of k-means. ", about$starts)
-  for (step in unique(steps$seeding$step)) print_seeding_step(steps$seeding, step, n)
+  for (step in unique(steps$seeding$step)) {
+    print_seeding_step(steps$seeding, step, n)
+  }
   cat("\nFirst centres\n")
   print_rows(part(steps$centers, 0)[-2], n)
   for (round in steps$rounds$round) {
@@ -55,10 +57,15 @@ print.lode_kmeans_trace <- function(x, ..., n = 20) {
     print_rows(part(steps$assignments, round), n)
     refills <- if (!is.null(steps$refills)) part(steps$refills, round)
     writeLines(sprintf("Cluster %d is empty and takes row %s.", refills$cluster, refills$row))
-    if (steps$rounds$moved[round] == 0) next
+    if (steps$rounds$moved[round] == 0) {
+      next
+    }
     say(
       if (round > 1) paste0(counted(steps$rounds$moved[round], "row"), " moved. "),
-      "New centres, with a ", cost_name(about$metric), " of ", short(steps$rounds$cost[round])
+      "New centres, with a ",
+      cost_name(about$metric),
+      " of ",
+      short(steps$rounds$cost[round])
     )
     print_rows(part(steps$centers, round), n)
   }
@@ -70,7 +77,10 @@ print_seeding_step <- function(seeding, step, n) {
   table <- seeding[seeding$step == step, ]
   cat("\n")
   say(
-    "Centre ", step, " is row ", table$row[table$chosen],
+    "Centre ",
+    step,
+    " is row ",
+    table$row[table$chosen],
     if (step == 1) ", drawn from all rows alike",
     if (sum(table$drawn) > 1) paste(", the best of", toString(table$row[table$drawn]))
   )
@@ -91,11 +101,15 @@ plot.lode_kmeans_trace <- function(x, ..., type = "rounds", rounds = NULL, colum
   plane <- choose_plane(data, columns)
   points <- plane$project(data)
   points$row <- row_labels(data)
-  picture <- switch(names(check_choice(type, c("rounds", "seeding"))),
+  picture <- switch(
+    names(check_choice(type, c("rounds", "seeding"))),
     rounds = plot_kmeans_rounds(steps, plane, points, rounds),
     seeding = plot_kmeans_seeding(steps$seeding, points)
   )
-  picture + ggplot2::facet_wrap("panel") + plane_axes(plane, points) +
+  panels <- length(unique(picture$data$panel))
+  picture +
+    ggplot2::facet_wrap("panel", ncol = ceiling(sqrt(panels))) +
+    plane_axes(plane, points) +
     ggplot2::theme(panel.border = ggplot2::element_rect(fill = NA, colour = "grey80"))
 }
 
@@ -125,7 +139,8 @@ plot_kmeans_rounds <- function(steps, plane, points, rounds) {
     ggplot2::geom_segment(
       ggplot2::aes(xend = .data$xend, yend = .data$yend),
       moves[moves$x != moves$xend | moves$y != moves$yend, ],
-      colour = "black", arrow = ggplot2::arrow(length = ggplot2::unit(1.5, "mm"))
+      colour = "black",
+      arrow = ggplot2::arrow(length = ggplot2::unit(1.5, "mm"))
     ) +
     geom_row_names(points, rows) +
     scale_clusters(nlevels(moves$cluster)) +
@@ -155,9 +170,10 @@ plot_kmeans_seeding <- function(seeding, points) {
     ) +
     ggplot2::geom_point(data = points[earlier, ], shape = 4, size = 4, stroke = 1.1) +
     geom_row_names(labelled, rows) +
-    ggplot2::scale_size_area(max_size = if (rows > 30) 3 else 6, guide = "none") +
+    ggplot2::scale_size_area(max_size = if (rows > most_named_rows) 3 else 6, guide = "none") +
     ggplot2::scale_colour_manual(
-      values = c("FALSE" = palette_lode[["sky"]], "TRUE" = palette_lode[["red"]]), guide = "none"
+      values = c("FALSE" = palette_lode[["sky"]], "TRUE" = palette_lode[["red"]]),
+      guide = "none"
     ) +
     ggplot2::labs(
       title = "Choosing the first centres",

@@ -82,15 +82,33 @@
 #' # From given centres, step by step.
 #' trace_steps(cluster_kmeans(fruit_table, centers = fruit_table[c(1, 5, 6), ], trace = TRUE))
 #' @export
-cluster_kmeans <- function(x, k, centers = NULL, starts = NULL, max_iter = 1000, tol = 0, ...,
-                           init = "kmeans++", draws = NULL, metric = "euclidean",
-                           algorithm = "auto", sample_size = NULL, trace = FALSE) {
+cluster_kmeans <- function(
+  x,
+  k,
+  centers = NULL,
+  starts = NULL,
+  max_iter = 1000,
+  tol = 0,
+  ...,
+  init = "kmeans++",
+  draws = NULL,
+  metric = "euclidean",
+  algorithm = "auto",
+  sample_size = NULL,
+  trace = FALSE
+) {
   check_dots_empty(...)
   x <- as_points(x)
   options <- if (is.null(centers)) {
     random_starts(x, k, starts, init, draws, sample_size)
   } else {
-    given_start(x, if (!missing(k)) k, centers, starts, c(if (!missing(init)) init, draws, sample_size))
+    given_start(
+      x,
+      if (!missing(k)) k,
+      centers,
+      starts,
+      c(if (!missing(init)) init, draws, sample_size)
+    )
   }
   options$metric <- check_choice(metric, metrics)
   options$max_iter <- check_count(max_iter)
@@ -99,7 +117,12 @@ cluster_kmeans <- function(x, k, centers = NULL, starts = NULL, max_iter = 1000,
   if (check_flag(trace)) {
     check_traceable(nrow(x) * (options$k + ncol(x)), 20000, "rows times (k + columns)")
   }
-  options$algorithm <- kmeans_algorithm(algorithm, options, is.null(starts) && nrow(x) <= 5000, trace)
+  options$algorithm <- kmeans_algorithm(
+    algorithm,
+    options,
+    is.null(starts) && nrow(x) <= 5000,
+    trace
+  )
   options$seed <- if (is.null(centers)) draw_seed() else 0
 
   fit <- new_kmeans(call_core(core_kmeans, x, options, trace, label = "k-means"), x, options)
@@ -129,7 +152,12 @@ random_starts <- function(x, k, starts, init, draws, sample_size) {
     centers = NULL,
     init = init,
     draws = check_count(draws %||% if (k <= 4) 1 else 2 + floor(log(k)), max = 100, arg = "draws"),
-    starts = check_count(starts %||% if (sampled) 5 else default_starts(x, k), 1, 1e6, arg = "starts"),
+    starts = check_count(
+      starts %||% if (sampled) 5 else default_starts(x, k),
+      1,
+      1e6,
+      arg = "starts"
+    ),
     sample_size = if (sampled) min(check_count(sample_size, min = k), nrow(x)) else 0
   )
 }
@@ -166,7 +194,13 @@ kmeans_algorithm <- function(algorithm, options, small, trace) {
     stop_lode("{.code algorithm = \"hartigan\"} needs the Euclidean metric, and has no trace.")
   }
   wanted <- small && options$starts > 1 && options$sample_size == 0
-  if (algorithm != "auto") algorithm else if (possible && wanted) "hartigan" else "lloyd"
+  if (algorithm != "auto") {
+    algorithm
+  } else if (possible && wanted) {
+    "hartigan"
+  } else {
+    "lloyd"
+  }
 }
 
 check_distinct <- function(x, k) {
@@ -185,15 +219,27 @@ new_kmeans <- function(raw, x, options) {
   stop <- c("stable", "tol", "max_iter")[raw$stop]
   shown <- spread_rows(nrow(x), max(1000, min(10000, 1e6 %/% ncol(x))))
   fit <- list(
-    cluster = raw$cluster, centers = raw$centers, size = raw$size,
-    cost = sum(raw$costs), costs = raw$costs,
-    iter = raw$iter, converged = stop != "max_iter", stop = stop, refills = raw$refills,
-    start_costs = raw$start_costs, metric = names(options$metric),
-    init = names(options$init) %||% "centers", draws = options$draws, algorithm = options$algorithm,
-    sample_size = options$sample_size, tol = options$tol,
+    cluster = raw$cluster,
+    centers = raw$centers,
+    size = raw$size,
+    cost = sum(raw$costs),
+    costs = raw$costs,
+    iter = raw$iter,
+    converged = stop != "max_iter",
+    stop = stop,
+    refills = raw$refills,
+    start_costs = raw$start_costs,
+    metric = names(options$metric),
+    init = names(options$init) %||% "centers",
+    draws = options$draws,
+    algorithm = options$algorithm,
+    sample_size = options$sample_size,
+    tol = options$tol,
     shown = list(rows = shown, x = x[shown, , drop = FALSE])
   )
-  if (length(raw$trace) > 0) fit$trace <- kmeans_trace(raw$trace, x, fit)
+  if (length(raw$trace) > 0) {
+    fit$trace <- kmeans_trace(raw$trace, x, fit)
+  }
   if (fit$metric != "euclidean") {
     return(new_result(fit, "lode_kmeans"))
   }
@@ -205,7 +251,10 @@ stats_kmeans_fields <- function(fit) {
   offsets <- offsets - drop(offsets %*% fit$size) / sum(fit$size)
   between <- sum(offsets^2 %*% fit$size)
   list(
-    totss = fit$cost + between, withinss = fit$costs, tot.withinss = fit$cost, betweenss = between,
+    totss = fit$cost + between,
+    withinss = fit$costs,
+    tot.withinss = fit$cost,
+    betweenss = between,
     ifault = if (fit$converged) 0L else 2L
   )
 }

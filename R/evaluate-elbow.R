@@ -9,7 +9,6 @@
 #' @param k A vector of at least three whole numbers. The default is 1 to 10, or to the number of
 #'   distinct rows if that is smaller.
 #' @param ... For `evaluate_elbow()`, further arguments of [cluster_kmeans()]. Otherwise empty.
-#' @param row.names,optional Not used.
 #' @return A list of class `lode_elbow`: `k`, the suggestion (the smallest on a tie); `fit`, the
 #'   clustering for it; and `curve`, which `as.data.frame()` returns, with each `k`, its `cost` and
 #'   its `depth` below the line. `plot()` returns a ggplot.
@@ -42,7 +41,11 @@ evaluate_elbow <- function(x, k = NULL, ...) {
   depth[last] <- 0
   best <- which.max(depth)
   new_result(
-    list(k = k[best], fit = fits[[best]], curve = new_table(list(k = k, cost = cost, depth = depth))),
+    list(
+      k = k[best],
+      fit = fits[[best]],
+      curve = new_table(list(k = k, cost = cost, depth = depth))
+    ),
     "lode_elbow"
   )
 }
@@ -52,7 +55,8 @@ print.lode_elbow <- function(x, ...) {
   elbow <- current(x)
   say("Elbow method: k = ", elbow$k, " is suggested")
   say(
-    "Cost is the within-cluster ", cost_name(elbow$fit$metric),
+    "Cost is the within-cluster ",
+    cost_name(elbow$fit$metric),
     "; depth is how far it lies below the line between the ends of the curve."
   )
   print_rows(elbow$curve)
@@ -61,7 +65,7 @@ print.lode_elbow <- function(x, ...) {
 
 #' @rdname evaluate_elbow
 #' @export
-as.data.frame.lode_elbow <- function(x, row.names = NULL, optional = FALSE, ...) current(x)$curve
+as.data.frame.lode_elbow <- function(x, ...) current(x)$curve
 
 #' @rdname evaluate_elbow
 #' @export
@@ -73,7 +77,8 @@ plot.lode_elbow <- function(x, ...) {
   start_plot(curve, ggplot2::aes(.data$k, .data$cost)) +
     ggplot2::geom_line(data = curve[c(1, nrow(curve)), ], linetype = "dashed", colour = "grey60") +
     ggplot2::geom_linerange(
-      ggplot2::aes(ymin = .data$cost, ymax = .data$cost + .data$depth), best,
+      ggplot2::aes(ymin = .data$cost, ymax = .data$cost + .data$depth),
+      best,
       colour = palette_lode[["red"]]
     ) +
     ggplot2::geom_line(colour = palette_lode[["blue"]]) +
@@ -83,6 +88,7 @@ plot.lode_elbow <- function(x, ...) {
     ggplot2::labs(
       title = paste("The elbow is at k =", elbow$k),
       subtitle = "There the curve lies farthest below the dashed line",
-      x = "number of clusters, k", y = paste("within-cluster", cost_name(elbow$fit$metric))
+      x = "number of clusters, k",
+      y = paste("within-cluster", cost_name(elbow$fit$metric))
     )
 }

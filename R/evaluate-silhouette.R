@@ -19,7 +19,6 @@
 #' @param variant A string. `"standard"` is the definition above, averaged over the rows.
 #'   `"lecture"` divides the distances for `a` by the full size of the cluster, gives width 0 where
 #'   `a` is 0, and averages the means of the clusters.
-#' @param row.names,optional Not used.
 #' @return A matrix of class `lode_silhouette`, with the columns `cluster`, `neighbor` and
 #'   `sil_width`; it is also a `silhouette` of the cluster package. `mean()` returns the overall
 #'   width, `as.data.frame()` a row for each row, `tidy()` a row for each cluster, and `plot()` a
@@ -36,28 +35,42 @@
 #' @export
 evaluate_silhouette <- function(x, cluster, ..., metric = NULL, variant = "standard") {
   check_dots_empty(...)
-  if (missing(cluster)) stop_lode("{.arg cluster} is missing.")
+  if (missing(cluster)) {
+    stop_lode("{.arg cluster} is missing.")
+  }
   lecture <- names(check_choice(variant, c("standard", "lecture"))) == "lecture"
   from_dist <- !missing(x) && inherits(x, "dist")
-  if (from_dist && !is.null(metric)) stop_lode("{.arg metric} does not apply to a {.cls dist}.")
+  if (from_dist && !is.null(metric)) {
+    stop_lode("{.arg metric} does not apply to a {.cls dist}.")
+  }
   x <- if (from_dist) as_distances(x) else as_points(x)
   fitted_metric <- if (inherits(cluster, "lode_kmeans")) cluster$metric
   metric <- check_choice(metric %||% fitted_metric %||% "euclidean", metrics, "metric")
   labels <- as_labels(cluster, if (from_dist) attr(x, "Size") else nrow(x))
-  if (length(labels$numbers) < 2) stop_lode("A silhouette needs at least two clusters.")
+  if (length(labels$numbers) < 2) {
+    stop_lode("A silhouette needs at least two clusters.")
+  }
 
   raw <- call_core(
-    core_silhouette, x, labels$codes, length(labels$numbers), metric, lecture,
+    core_silhouette,
+    x,
+    labels$codes,
+    length(labels$numbers),
+    metric,
+    lecture,
     label = "Silhouette"
   )
   widths <- cbind(
-    cluster = labels$numbers[labels$codes], neighbor = labels$numbers[raw$neighbor],
+    cluster = labels$numbers[labels$codes],
+    neighbor = labels$numbers[raw$neighbor],
     sil_width = raw$width
   )
   rownames(widths) <- if (from_dist) attr(x, "Labels") else rownames(x)
   widths <- structure(
     widths,
-    Ordered = FALSE, variant = variant, metric = if (from_dist) "given" else names(metric),
+    Ordered = FALSE,
+    variant = variant,
+    metric = if (from_dist) "given" else names(metric),
     cluster_names = labels$names
   )
   new_result(widths, "lode_silhouette", also = "silhouette")
@@ -65,7 +78,7 @@ evaluate_silhouette <- function(x, cluster, ..., metric = NULL, variant = "stand
 
 #' @rdname evaluate_silhouette
 #' @export
-as.data.frame.lode_silhouette <- function(x, row.names = NULL, optional = FALSE, ...) {
+as.data.frame.lode_silhouette <- function(x, ...) {
   widths <- current(x)
   label <- function(column) {
     numbers <- as.integer(widths[, column])
@@ -73,7 +86,9 @@ as.data.frame.lode_silhouette <- function(x, row.names = NULL, optional = FALSE,
     if (is.null(names)) numbers else factor(names[numbers], names)
   }
   new_table(list(
-    row = row_labels(widths), cluster = label("cluster"), neighbor = label("neighbor"),
+    row = row_labels(widths),
+    cluster = label("cluster"),
+    neighbor = label("neighbor"),
     sil_width = unname(widths[, "sil_width"])
   ))
 }
@@ -85,7 +100,9 @@ tidy.lode_silhouette <- function(x, ...) {
   rows <- as.data.frame(x)
   groups <- unname(split(rows$sil_width, rows$cluster))
   new_table(list(
-    cluster = sort(unique(rows$cluster)), size = lengths(groups), sil_width = vapply(groups, mean, 1)
+    cluster = sort(unique(rows$cluster)),
+    size = lengths(groups),
+    sil_width = vapply(groups, mean, 1)
   ))
 }
 
@@ -100,17 +117,21 @@ mean.lode_silhouette <- function(x, ...) {
 print.lode_silhouette <- function(x, ..., n = 10) {
   clusters <- tidy(x)
   say(
-    "Silhouette of ", counted(nrow(x), "row"), " in ", counted(nrow(clusters), "cluster"),
-    ": ", describe_silhouette(mean(x))
+    "Silhouette of ",
+    counted(nrow(x), "row"),
+    " in ",
+    counted(nrow(clusters), "cluster"),
+    ": ",
+    describe_silhouette(mean(x))
   )
   say(
-    switch(attr(x, "metric"),
-      euclidean = "Euclidean",
-      manhattan = "Manhattan",
-      "Given"
-    ),
+    switch(attr(x, "metric"), euclidean = "Euclidean", manhattan = "Manhattan", "Given"),
     " distances; ",
-    if (attr(x, "variant") == "lecture") "the lecture's variant, averaged over clusters." else "averaged over rows.",
+    if (attr(x, "variant") == "lecture") {
+      "the lecture's variant, averaged over clusters."
+    } else {
+      "averaged over rows."
+    },
     if (0 %in% x[, "cluster"]) " Noise (0) counts as a cluster."
   )
   print_rows(clusters, check_count(n, 0, infinite = TRUE))
@@ -144,18 +165,31 @@ plot.lode_silhouette <- function(x, ...) {
 
   start_plot(bars, ggplot2::aes(fill = .data$cluster)) +
     ggplot2::geom_rect(ggplot2::aes(
-      xmin = 0, xmax = .data$sil_width, ymin = .data$place - reach, ymax = .data$end + reach
+      xmin = 0,
+      xmax = .data$sil_width,
+      ymin = .data$place - reach,
+      ymax = .data$end + reach
     )) +
     ggplot2::geom_vline(xintercept = mean(x), linetype = "dashed") +
     ggplot2::scale_y_reverse(
-      breaks = if (few) rows$place else if (k <= 30) unname(middles),
-      labels = if (few) rows$row else if (k <= 30) names(middles)
+      breaks = if (few) {
+        rows$place
+      } else if (k <= 30) {
+        unname(middles)
+      },
+      labels = if (few) {
+        rows$row
+      } else if (k <= 30) {
+        names(middles)
+      }
     ) +
     ggplot2::expand_limits(x = 1) +
     scale_clusters(k, "fill", legend = few) +
     ggplot2::theme(panel.grid.major.y = ggplot2::element_blank()) +
     ggplot2::labs(
-      title = "Silhouette", subtitle = paste("Dashed:", describe_silhouette(mean(x))),
-      x = "silhouette width", y = if (!few) "rows, by cluster"
+      title = "Silhouette",
+      subtitle = paste("Dashed:", describe_silhouette(mean(x))),
+      x = "silhouette width",
+      y = if (!few) "rows, by cluster"
     )
 }

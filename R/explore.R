@@ -25,8 +25,16 @@
 #' explore(out = tempfile("plots"))
 #' }
 #' @export
-explore <- function(baskets = NULL, points = NULL, out = "lode-plots", ..., support = NULL,
-                    confidence = 0.6, k = NULL, columns = NULL) {
+explore <- function(
+  baskets = NULL,
+  points = NULL,
+  out = "lode-plots",
+  ...,
+  support = NULL,
+  confidence = 0.6,
+  k = NULL,
+  columns = NULL
+) {
   check_dots_empty(...)
   check_string(out)
   if (is.null(baskets) && is.null(points)) {
@@ -34,8 +42,12 @@ explore <- function(baskets = NULL, points = NULL, out = "lode-plots", ..., supp
     points <- lode::fruit_table
   }
   # Both inputs are read first, so that a fault in the second does not waste the work on the first.
-  if (!is.null(baskets)) baskets <- if (is_path(baskets)) read_baskets(baskets) else as_baskets(baskets)
-  if (!is.null(points)) points <- numeric_columns(points, columns)
+  if (!is.null(baskets)) {
+    baskets <- if (is_path(baskets)) read_baskets(baskets) else as_baskets(baskets)
+  }
+  if (!is.null(points)) {
+    points <- numeric_columns(points, columns)
+  }
   parts <- c(
     if (!is.null(baskets)) list(explore_baskets(baskets, support, confidence)),
     if (!is.null(points)) list(explore_points(points, k))
@@ -77,13 +89,17 @@ explore_baskets <- function(baskets, support, confidence) {
 }
 
 numeric_columns <- function(points, columns) {
-  if (is_path(points)) points <- read_points(points)
+  if (is_path(points)) {
+    points <- read_points(points)
+  }
   if (!is.null(columns)) {
     points <- as.data.frame(points)
     points <- points[vapply(columns, find_column, 1L, names(points), "columns")]
   } else if (is.data.frame(points)) {
     numeric <- vapply(points, function(column) is.numeric(column) || is.logical(column), NA)
-    if (!all(numeric)) say("Left out, since not numeric: ", toString(names(points)[!numeric]))
+    if (!all(numeric)) {
+      say("Left out, since not numeric: ", toString(names(points)[!numeric]))
+    }
     points <- as.data.frame(points)[numeric]
   }
   as_points(points, "points")
@@ -101,7 +117,10 @@ explore_points <- function(x, k) {
   labels <- results$clusters$cluster[rows]
   if (length(unique(labels)) > 1) {
     results$silhouette <- evaluate_silhouette(x[rows, , drop = FALSE], labels)
-    report(if (length(rows) < nrow(x)) "Silhouette of a sample" else "Silhouette", results$silhouette)
+    report(
+      if (length(rows) < nrow(x)) "Silhouette of a sample" else "Silhouette",
+      results$silhouette
+    )
   }
   list(results = results, plots = lapply(results, plot))
 }

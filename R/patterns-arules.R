@@ -34,12 +34,20 @@ as_arules <- function(x) {
   measures <- c("support", if (length(sides) == 2) c("confidence", "coverage", "lift"), "count")
   baskets <- fields$tree$count[1]
   info <- list(
-    ntransactions = baskets, support = fields$about[["min_count"]] / baskets,
+    ntransactions = baskets,
+    support = fields$about[["min_count"]] / baskets,
     confidence = fields$about[["confidence"]]
   )
-  new_arules(paste0(unit_of(x), "s"), c(sides, list(
-    quality = new_table(mget(measures, pattern_columns(x))), info = info[lengths(info) > 0]
-  )))
+  new_arules(
+    paste0(unit_of(x), "s"),
+    c(
+      sides,
+      list(
+        quality = new_table(mget(measures, pattern_columns(x))),
+        info = info[lengths(info) > 0]
+      )
+    )
+  )
 }
 
 new_arules <- function(class, slots, package = "arules") {
@@ -48,10 +56,13 @@ new_arules <- function(class, slots, package = "arules") {
 
 item_matrix <- function(sets, fields) {
   shape <- c(length(fields$labels), length(sets$offsets) - 1L)
-  new_arules("itemMatrix", list(
-    data = new_arules("ngCMatrix", list(i = sets$items, p = sets$offsets, Dim = shape), "Matrix"),
-    itemInfo = fields[["item_info"]] %||% data.frame(labels = fields$labels)
-  ))
+  new_arules(
+    "itemMatrix",
+    list(
+      data = new_arules("ngCMatrix", list(i = sets$items, p = sets$offsets, Dim = shape), "Matrix"),
+      itemInfo = fields[["item_info"]] %||% data.frame(labels = fields$labels)
+    )
+  )
 }
 
 is_arules <- function(x, class) {
@@ -69,8 +80,12 @@ arules_baskets <- function(x) {
   sizes <- diff(x@data@p)
   ids <- x@itemsetInfo[["transactionID"]]
   new_baskets(
-    rep.int(seq_along(sizes), sizes), x@data@i + 1L, labels, length(sizes),
-    ids = if (!is.null(ids)) value_labels(ids), item_info = if (ncol(info) > 1) info
+    rep.int(seq_along(sizes), sizes),
+    x@data@i + 1L,
+    labels,
+    length(sizes),
+    ids = if (!is.null(ids)) value_labels(ids),
+    item_info = if (ncol(info) > 1) info
   )
 }
 
@@ -115,7 +130,9 @@ arules_counts <- function(x, rules) {
     as.integer(round(count))
   }
   list(
-    baskets = as.integer(baskets), items = whole(quality$support), count = whole(quality$support),
+    baskets = as.integer(baskets),
+    items = whole(quality$support),
+    count = whole(quality$support),
     lhs = if (rules) whole(quality$support / quality$confidence),
     rhs = if (rules) whole(quality$confidence / quality$lift)
   )

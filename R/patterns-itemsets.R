@@ -35,8 +35,16 @@
 #'
 #' plot(mine_itemsets(shop_baskets, support = 0.05))
 #' @export
-mine_itemsets <- function(x, support = NULL, min_count = NULL, target = "frequent",
-                          algorithm = "auto", ..., max_size = Inf, limit = 2e7) {
+mine_itemsets <- function(
+  x,
+  support = NULL,
+  min_count = NULL,
+  target = "frequent",
+  algorithm = "auto",
+  ...,
+  max_size = Inf,
+  limit = 2e7
+) {
   check_dots_empty(...)
   check_choice(algorithm, "auto")
   x <- as_baskets(x)
@@ -46,15 +54,21 @@ mine_itemsets <- function(x, support = NULL, min_count = NULL, target = "frequen
     max_size = check_count(max_size, infinite = TRUE),
     limit = check_limit(limit)
   )
-  advice <- c(itemsets = switch(target,
-    frequent = "set `max_size`, or mine with `target = \"closed\"` or `\"maximal\"`",
-    closed = "set `max_size`, or mine with `target = \"maximal\"`",
-    maximal = "use fewer items"
-  ))
+  advice <- c(
+    itemsets = switch(
+      target,
+      frequent = "set `max_size`, or mine with `target = \"closed\"` or `\"maximal\"`",
+      closed = "set `max_size`, or mine with `target = \"maximal\"`",
+      maximal = "use fewer items"
+    )
+  )
   baskets <- current(x)
   found <- call_core(
-    core_itemsets, baskets, options,
-    label = "Mining itemsets", on_limit = refuse_patterns(limit, advice)
+    core_itemsets,
+    baskets,
+    options,
+    label = "Mining itemsets",
+    on_limit = refuse_patterns(limit, advice)
   )
   about <- list(target = target, min_count = options$min_count, max_size = options$max_size)
   in_reading_order(new_patterns(found, baskets$labels, about))

@@ -18,7 +18,6 @@
 #' @param decreasing `TRUE` or `FALSE`: whether the largest values come first.
 #' @param k A whole number: how many patterns to keep.
 #' @param n A whole number: how many patterns to print.
-#' @param row.names,optional Not used.
 #' @param ... Must be empty.
 #' @return
 #' * `subset()`, `sort()` and `top_patterns()`: patterns of the same class.
@@ -41,7 +40,9 @@ NULL
 #' @export
 length.lode_patterns <- function(x) {
   sizes <- lengths(current(x)[c(sides_of(x), if (inherits(x, "lode_rules")) "count")])
-  if (any(sizes != sizes[1])) stop_lode("The object is damaged: its parts differ in length.")
+  if (any(sizes != sizes[1])) {
+    stop_lode("The object is damaged: its parts differ in length.")
+  }
   sizes[[1]]
 }
 
@@ -61,7 +62,9 @@ names.lode_patterns <- function(x) NULL
     fields[[sides[s]]] <- part$nodes[seq_along(chosen) + (s - 1) * length(chosen)]
   }
   fields$count <- fields[["count"]][chosen]
-  if (length(chosen) != length(x)) fields$about$mined <- fields$about[["mined"]] %||% length(x)
+  if (length(chosen) != length(x)) {
+    fields$about$mined <- fields$about[["mined"]] %||% length(x)
+  }
   structure(fields, class = class(x))
 }
 
@@ -77,10 +80,12 @@ pattern_column <- function(x, name) {
   pattern_columns(x)[[names(check_choice(name, all_columns_of(x), "column"))]]
 }
 
+# nolint start: object_name_linter.
 #' @export
-.DollarNames.lode_patterns <- function(x, pattern = "") { # nolint: object_name_linter.
+.DollarNames.lode_patterns <- function(x, pattern = "") {
   grep(pattern, all_columns_of(x), value = TRUE)
 }
+# nolint end
 
 #' @export
 str.lode_patterns <- function(object, ...) str_sets(object, unit_of(object))
@@ -90,12 +95,16 @@ as.list.lode_patterns <- function(x, ...) {
   sides <- lapply(sides_of(x), function(side) {
     list_sets(call_on_side(core_list_sets, x, side), current(x)$labels)
   })
-  if (length(sides) == 1) sides[[1]] else .mapply(list, list(lhs = sides[[1]], rhs = sides[[2]]), NULL)
+  if (length(sides) == 1) {
+    sides[[1]]
+  } else {
+    .mapply(list, list(lhs = sides[[1]], rhs = sides[[2]]), NULL)
+  }
 }
 
 #' @rdname lode_patterns
 #' @export
-as.data.frame.lode_patterns <- function(x, row.names = NULL, optional = FALSE, ...) {
+as.data.frame.lode_patterns <- function(x, ...) {
   # Numbers first: once millions of strings exist, every garbage collection has to visit them.
   columns <- mget(c(measures_of(x), sides_of(x)), pattern_columns(x))
   new_table(columns[c(sides_of(x), measures_of(x))])
@@ -109,10 +118,16 @@ print.lode_patterns <- function(x, ..., n = 10) {
   baskets <- fields$tree$count[1]
   say(
     if (!is.null(about[["mined"]])) paste(big(length(x)), "of "),
-    counted(about[["mined"]] %||% length(x), paste(c(about[["target"]], unit_of(x)), collapse = " ")),
-    " in ", counted(baskets, "basket")
+    counted(
+      about[["mined"]] %||% length(x),
+      paste(c(about[["target"]], unit_of(x)), collapse = " ")
+    ),
+    " in ",
+    counted(baskets, "basket")
   )
-  if (!is.null(about[["min_count"]])) say(paste(describe_mining(about, baskets), collapse = "; "), ".")
+  if (!is.null(about[["min_count"]])) {
+    say(paste(describe_mining(about, baskets), collapse = "; "), ".")
+  }
   shown <- x[seq_len(min(check_count(n, 0, infinite = TRUE), length(x)))]
   table <- as.data.frame(shown)
   print_rows(table[setdiff(names(table), c("leverage", "conviction"))], total = length(x))
@@ -131,8 +146,11 @@ describe_mining <- function(about, baskets) {
     if (!is.null(about[["confidence"]])) paste("confidence at least", percent(about$confidence)),
     if (isTRUE(about[["min_lhs"]] == 0)) "the left side may be empty",
     if (isTRUE(about[["min_lhs"]] > 1)) paste("at least", about$min_lhs, "items on the left"),
-    at_most("max_size", ""), at_most("max_lhs", " on the left"), at_most("max_rhs", " on the right"),
-    from("lhs", "left"), from("rhs", "right")
+    at_most("max_size", ""),
+    at_most("max_lhs", " on the left"),
+    at_most("max_rhs", " on the right"),
+    from("lhs", "left"),
+    from("rhs", "right")
   )
 }
 
@@ -143,7 +161,8 @@ summary.lode_patterns <- function(object, ...) {
   columns <- pattern_columns(object)
   groups <- split(columns$support, columns$size)
   new_table(list(
-    size = as.integer(names(groups)), patterns = lengths(groups, use.names = FALSE),
+    size = as.integer(names(groups)),
+    patterns = lengths(groups, use.names = FALSE),
     min_support = vapply(groups, min, 1, USE.NAMES = FALSE),
     max_support = vapply(groups, max, 1, USE.NAMES = FALSE)
   ))

@@ -25,7 +25,9 @@ plot.lode_patterns <- function(x, ..., type = NULL, n = 15, by = NULL) {
   rules <- inherits(x, "lode_rules")
   type <- type %||% if (rules) "scatter" else "frequency"
   check_choice(type, c("scatter", "graph", "frequency"))
-  if (length(x) == 0) stop_lode("There are no {unit_of(x)}s to plot. Mine with lower thresholds.")
+  if (length(x) == 0) {
+    stop_lode("There are no {unit_of(x)}s to plot. Mine with lower thresholds.")
+  }
   title <- counted(length(x), unit_of(x))
   if (type == "scatter") {
     return((if (rules) scatter_rules(x) else scatter_itemsets(x)) + ggplot2::labs(title = title))
@@ -36,20 +38,32 @@ plot.lode_patterns <- function(x, ..., type = NULL, n = 15, by = NULL) {
   } else {
     plot_supports(if (rules) paste(top$lhs, "=>", top$rhs) else top$items, top$support)
   }
-  picture + ggplot2::labs(
-    title = title,
-    subtitle = if (length(top) < length(x)) {
-      paste("The", length(top), "with the highest", by[1] %||% if (rules) "confidence" else "support")
-    }
-  )
+  picture +
+    ggplot2::labs(
+      title = title,
+      subtitle = if (length(top) < length(x)) {
+        paste(
+          "The",
+          length(top),
+          "with the highest",
+          by[1] %||% if (rules) "confidence" else "support"
+        )
+      }
+    )
 }
 
 plot_supports <- function(labels, support) {
-  bars <- new_table(list(place = factor(seq_along(labels), rev(seq_along(labels))), support = support))
+  bars <- new_table(list(
+    place = factor(seq_along(labels), rev(seq_along(labels))),
+    support = support
+  ))
   start_plot(bars, ggplot2::aes(.data$support, .data$place)) +
     ggplot2::geom_col(fill = palette_lode[["blue"]], width = 0.75) +
     ggplot2::scale_y_discrete(NULL, labels = rev(clip_text(labels))) +
-    ggplot2::scale_x_continuous("support (share of baskets)", expand = ggplot2::expansion(c(0, 0.05))) +
+    ggplot2::scale_x_continuous(
+      "support (share of baskets)",
+      expand = ggplot2::expansion(c(0, 0.05))
+    ) +
     ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
 }
 
@@ -59,7 +73,9 @@ visible_points <- function(x, y, priority) {
   if (length(rows) <= 5000) {
     return(rows)
   }
-  cell <- function(values) as.integer(150 * (values - min(values)) / max(diff(range(values)), 1e-12))
+  cell <- function(values) {
+    as.integer(150 * (values - min(values)) / max(diff(range(values)), 1e-12))
+  }
   last <- integer(151^2)
   last[(151L * cell(x) + cell(y) + 1L)[rows]] <- seq_along(rows)
   rows[sort(last[last > 0])]
@@ -78,7 +94,7 @@ scatter_rules <- function(x) {
   start_plot(points, ggplot2::aes(.data$support, .data$confidence, colour = .data$lift)) +
     ggplot2::geom_point(size = if (length(rows) > 500) 1.1 else 2.4) +
     scale_support(points$support, ggplot2::scale_x_continuous, ggplot2::scale_x_log10) +
-    scale_measure("lift")
+    scale_lift(points$lift)
 }
 
 scatter_itemsets <- function(x) {
@@ -95,11 +111,14 @@ scatter_itemsets <- function(x) {
 # is ordered by the mean place of its neighbours, which removes most crossings.
 graph_patterns <- function(x) {
   sides <- sides_of(x)
-  edges <- do.call(rbind, lapply(seq_along(sides), function(s) {
-    sets <- call_on_side(core_list_sets, x, sides[s])
-    pattern <- rep(seq_along(x), diff(sets$offsets))
-    new_table(list(pattern = pattern, x = rep(2 * s - 3, length(pattern)), item = sets$items + 1))
-  }))
+  edges <- do.call(
+    rbind,
+    lapply(seq_along(sides), function(s) {
+      sets <- call_on_side(core_list_sets, x, sides[s])
+      pattern <- rep(seq_along(x), diff(sets$offsets))
+      new_table(list(pattern = pattern, x = rep(2 * s - 3, length(pattern)), item = sets$items + 1))
+    })
+  )
   edges$node <- as.integer(factor(edges$x * edges$item))
   items <- edges[match(seq_len(max(edges$node)), edges$node), c("x", "item")]
   spaced <- function(places) 1 - (rank(-places, ties.method = "first") - 0.5) / length(places)
@@ -112,7 +131,7 @@ graph_patterns <- function(x) {
   items$label <- clip_text(current(x)$labels[items$item], 28)
   rules <- length(sides) == 2
   nodes <- new_table(list(x = rep(0, length(x)), y = unname(height), support = x$support))
-  nodes$colour <- if (rules) x$lift else x$size
+  nodes$colour <- if (rules) x$lift else palette_lode[["blue"]]
   edges$y <- items$y[edges$node]
   edges$middle <- nodes$y[edges$pattern]
 
@@ -121,14 +140,16 @@ graph_patterns <- function(x) {
     ggplot2::geom_point(ggplot2::aes(size = .data$support, colour = .data$colour)) +
     ggplot2::geom_point(data = items, shape = 15, colour = "grey30") +
     ggplot2::geom_text(
-      ggplot2::aes(x = 1.06 * .data$x, label = .data$label, hjust = (1 - .data$x) / 2), items,
+      ggplot2::aes(x = 1.06 * .data$x, label = .data$label, hjust = (1 - .data$x) / 2),
+      items,
       size = 3.3
     ) +
     ggplot2::scale_size_area(max_size = 6) +
-    scale_measure(if (rules) "lift" else "size") +
+    (if (rules) scale_lift(x$lift) else ggplot2::scale_colour_identity()) +
     ggplot2::scale_x_continuous(
       NULL,
-      limits = c(-2, if (rules) 2 else 0.3), position = "top",
+      limits = c(-2, if (rules) 2 else 0.3),
+      position = "top",
       breaks = if (rules) -1:1 else -1:0,
       labels = if (rules) c("if all of", "rule", "then") else c("item", "itemset")
     ) +

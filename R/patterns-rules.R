@@ -41,13 +41,28 @@
 #'
 #' mine_rules(shop_baskets, support = 0.02, confidence = 0.5, rhs = "butter")
 #' @export
-mine_rules <- function(x, support = NULL, confidence = 0.8, lhs = NULL, rhs = NULL, min_lhs = 1,
-                       max_rhs = Inf, ..., min_count = NULL, max_lhs = Inf, limit = 2e7) {
+mine_rules <- function(
+  x,
+  support = NULL,
+  confidence = 0.8,
+  lhs = NULL,
+  rhs = NULL,
+  min_lhs = 1,
+  max_rhs = Inf,
+  ...,
+  min_count = NULL,
+  max_lhs = Inf,
+  limit = 2e7
+) {
   check_dots_empty(...)
   x <- as_baskets(x)
   baskets <- current(x)
   allowed <- function(items, arg) {
-    if (is.null(items)) logical() else seq_along(baskets$labels) %in% match_items(items, baskets$labels, arg)
+    if (is.null(items)) {
+      logical()
+    } else {
+      seq_along(baskets$labels) %in% match_items(items, baskets$labels, arg)
+    }
   }
   about <- list(
     min_count = least_count(support, min_count, length(x)),
@@ -56,14 +71,20 @@ mine_rules <- function(x, support = NULL, confidence = 0.8, lhs = NULL, rhs = NU
     max_lhs = check_count(max_lhs, min = min_lhs, infinite = TRUE),
     max_rhs = check_count(max_rhs, infinite = TRUE)
   )
-  options <- c(about, list(lhs = allowed(lhs, "lhs"), rhs = allowed(rhs, "rhs"), limit = check_limit(limit)))
+  options <- c(
+    about,
+    list(lhs = allowed(lhs, "lhs"), rhs = allowed(rhs, "rhs"), limit = check_limit(limit))
+  )
   advice <- c(
     itemsets = "set both `max_lhs` and `max_rhs`, or name the items of `rhs`",
     rules = "`confidence`, or narrow the rules with `max_rhs = 1`, `max_lhs` or `rhs`"
   )
   found <- call_core(
-    core_rules, baskets, options,
-    label = "Mining rules", on_limit = refuse_patterns(limit, advice)
+    core_rules,
+    baskets,
+    options,
+    label = "Mining rules",
+    on_limit = refuse_patterns(limit, advice)
   )
   about$lhs <- baskets$labels[options$lhs]
   about$rhs <- baskets$labels[options$rhs]

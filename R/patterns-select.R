@@ -3,7 +3,9 @@
 sort_keys <- function(x, by) {
   by <- by %||% c(if (inherits(x, "lode_rules")) "confidence", "support")
   numeric <- setdiff(all_columns_of(x), sides_of(x))
-  for (name in if (length(by) > 0) by else list(by)) check_choice(name, numeric, "by")
+  for (name in if (length(by) > 0) by else list(by)) {
+    check_choice(name, numeric, "by")
+  }
   unname(mget(by, pattern_columns(x)))
 }
 
@@ -35,13 +37,17 @@ top_patterns <- function(x, k = 10, by = NULL) {
 subset.lode_patterns <- function(x, subset, ...) {
   check_dots_empty(...)
   condition <- rlang::enquo(subset)
-  if (rlang::quo_is_missing(condition)) stop_lode("{.arg subset} is missing.")
+  if (rlang::quo_is_missing(condition)) {
+    stop_lode("{.arg subset} is missing.")
+  }
   columns <- pattern_columns(x)
   columns[["%in%"]] <- item_test(x)
   keep <- rlang::try_fetch(
     rlang::eval_tidy(condition, rlang::new_data_mask(columns)),
     error = function(error) {
-      if (inherits(error, "lode_error")) stop(error)
+      if (inherits(error, "lode_error")) {
+        stop(error)
+      }
       stop_lode(c(
         "{.arg subset} cannot be evaluated: {conditionMessage(error)}",
         i = "The columns are {toString(all_columns_of(x))}."

@@ -14,13 +14,15 @@ unit_of <- function(x) if (inherits(x, "lode_rules")) "rule" else "itemset"
 check_patterns <- function(x, class = "lode_patterns", arg = deparse(substitute(x))) {
   if (missing(x) || !inherits(x, class)) {
     makers <- c(if (class != "lode_rules") "mine_itemsets()", "mine_rules()", "as_patterns()")
-    stop_lode("{.arg {arg}} must be the result of one of {toString(makers)}.")
+    stop_lode("{.arg {arg}} must be the result of one of {toString(makers)}.", makers = makers)
   }
 }
 
 # The one place where `support` or `min_count` becomes the least count.
 least_count <- function(support, min_count, baskets) {
-  if (baskets == 0) stop_lode("{.arg x} has no baskets.")
+  if (baskets == 0) {
+    stop_lode("{.arg x} has no baskets.")
+  }
   if (!is.null(support) && !is.null(min_count)) {
     stop_lode("Give {.arg support} or {.arg min_count}, not both.")
   }
@@ -41,15 +43,18 @@ check_limit <- function(limit) check_count(limit, max = 1e9)
 
 refuse_patterns <- function(limit, advice) {
   function(unit) {
-    stop_lode(c(
-      if (unit == "items") {
-        "The itemsets are so long that they take more memory than {.arg limit} allows."
-      } else {
-        "There are more than {big(limit)} {unit}."
-      },
-      i = "Raise {.arg support}, or {advice[[if (unit == 'rules') 'rules' else 'itemsets']]}.",
-      i = "Or raise {.arg limit}, if there is memory for about 40 bytes each."
-    ), "lode_error_limit")
+    stop_lode(
+      c(
+        if (unit == "items") {
+          "The itemsets are so long that they take more memory than {.arg limit} allows."
+        } else {
+          "There are more than {big(limit)} {unit}."
+        },
+        i = "Raise {.arg support}, or {advice[[if (unit == 'rules') 'rules' else 'itemsets']]}.",
+        i = "Or raise {.arg limit}, if there is memory for about 40 bytes each."
+      ),
+      class = "lode_error_limit"
+    )
   }
 }
 
@@ -87,7 +92,9 @@ pattern_columns <- function(x) {
   define("size", Reduce(`+`, lapply(sides_of(x), side_size, x = x)))
   define("count", fields[["count"]] %||% call_on_side(core_set_counts, x, "items"))
   define("support", columns$count / baskets)
-  if (inherits(x, "lode_rules")) define_rule_measures(x, baskets, columns, define)
+  if (inherits(x, "lode_rules")) {
+    define_rule_measures(x, baskets, columns, define)
+  }
   columns
 }
 
@@ -106,7 +113,11 @@ define_rule_measures <- function(x, baskets, columns, define) {
 }
 
 measures_of <- function(x) {
-  c("count", "support", if (inherits(x, "lode_rules")) c("confidence", "lift", "leverage", "conviction"))
+  c(
+    "count",
+    "support",
+    if (inherits(x, "lode_rules")) c("confidence", "lift", "leverage", "conviction")
+  )
 }
 
 # What `$`, subset() and sort() know: the columns of the data frame, and these.

@@ -3,6 +3,8 @@
 # The most columns whose principal components a plot computes; the cost is cubic in them.
 plane_columns <- 500
 
+most_named_rows <- 30
+
 # Chooses the plane for the matrix `x`: the named `columns`, its own if it has at most two, or
 # else its first two principal components. Returns the axis `labels`, a `note` for the caption and
 # `project`, which maps points with the columns of `x` to a data frame with `x` and `y`.
@@ -49,22 +51,27 @@ principal_plane <- function(x) {
 # would squeeze the picture into a strip.
 plane_axes <- function(plane, points) {
   ratio <- diff(range(points$y)) / diff(range(points$x))
+  room <- ggplot2::expansion(if (nrow(points) <= most_named_rows) 0.14 else 0.04)
   list(
     ggplot2::labs(x = plane$labels[1], y = plane$labels[2]),
-    ggplot2::scale_x_continuous(expand = ggplot2::expansion(0.08)),
+    ggplot2::scale_x_continuous(expand = room),
     ggplot2::scale_y_continuous(
-      expand = ggplot2::expansion(0.08), breaks = if (!plane$flat) ggplot2::waiver()
+      expand = room,
+      breaks = if (!plane$flat) ggplot2::waiver()
     ),
-    if (isTRUE(ratio > 1 / 3 && ratio < 2)) ggplot2::coord_fixed()
+    if (isTRUE(ratio > 1 / 3 && ratio < 2)) ggplot2::coord_fixed(clip = "off")
   )
 }
 
 # Names beside the points, where they are few enough to read.
 geom_row_names <- function(points, rows) {
-  if (rows <= 30) {
+  if (rows <= most_named_rows) {
     ggplot2::geom_text(
       ggplot2::aes(label = .data$row),
-      data = points, vjust = -0.9, size = 3, colour = "grey20"
+      data = points,
+      vjust = -0.9,
+      size = 2.8,
+      colour = "grey20"
     )
   }
 }

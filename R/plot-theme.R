@@ -26,8 +26,14 @@ theme_lode <- function(base_size = 11) {
 
 # The colours of Okabe and Ito, which colour-blind readers can tell apart.
 palette_lode <- c(
-  blue = "#0072B2", orange = "#E69F00", green = "#009E73", pink = "#CC79A7",
-  red = "#D55E00", sky = "#56B4E9", yellow = "#C9B800", grey = "#555555"
+  blue = "#0072B2",
+  orange = "#E69F00",
+  green = "#009E73",
+  pink = "#CC79A7",
+  red = "#D55E00",
+  sky = "#56B4E9",
+  yellow = "#C9B800",
+  grey = "#555555"
 )
 
 start_plot <- function(data, mapping) ggplot2::ggplot(data, mapping) + theme_lode()
@@ -43,21 +49,26 @@ scale_clusters <- function(k, aesthetics = "colour", legend = TRUE) {
   }
   ggplot2::scale_colour_manual(
     "cluster",
-    values = colours, aesthetics = aesthetics, drop = FALSE,
+    values = colours,
+    aesthetics = aesthetics,
+    drop = FALSE,
     guide = if (few && legend) ggplot2::guide_legend(override.aes = list(alpha = 1)) else "none"
   )
 }
 
-# The colour scale for a measure such as lift.
-scale_measure <- function(name) {
-  ggplot2::scale_colour_viridis_c(name, end = 0.9, direction = -1)
+# The colour scale for lift, which can span several powers of ten.
+scale_lift <- function(lift) {
+  spread <- if (max(lift) > 50 * min(lift)) "log10" else "identity"
+  ggplot2::scale_colour_viridis_c("lift", end = 0.9, direction = -1, trans = spread)
 }
 
 # Points shrink and fade as they grow in number.
 geom_rows <- function(rows, ...) {
   ggplot2::geom_point(
     ...,
-    size = min(3, max(0.6, 30 / sqrt(rows))), alpha = if (rows > 500) 0.6 else 0.9, stroke = 0
+    size = min(3, max(1, 40 / sqrt(rows))),
+    alpha = if (rows > 500) 0.6 else 0.9,
+    stroke = 0
   )
 }
 

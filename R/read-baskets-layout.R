@@ -52,13 +52,19 @@ guess_header <- function(records, header) {
 guess_layout <- function(records, id, header, skip) {
   rows <- seq_along(records$lines)[-1]
   width <- records$widths[1]
-  if (length(rows) < 2 || width < 2 || any(records$widths != width)) {
+  if (any(length(rows) < 2, width < 2, records$widths != width)) {
     return("basket")
   }
   headed <- header %||% (is.null(skip) && looks_like_header(records))
   if (headed && is_truth_table(records, rows, id)) {
     return("table")
   }
+  refuse_columns(records, rows, id, headed)
+  "basket"
+}
+
+# Stops at equally long lines that may be something other than one basket each.
+refuse_columns <- function(records, rows, id, headed) {
   if (is.null(id) && looks_long(records, rows)) {
     stop_lode(c(
       "It is unclear whether a line is a whole basket or one item of a basket.",
@@ -73,13 +79,14 @@ guess_layout <- function(records, id, header, skip) {
       i = "If the lines list items, set {.code format = \"basket\"} and {.arg header}."
     ))
   }
-  "basket"
 }
 
 # A first record that fills its columns with values that never recur, while others do.
 looks_like_header <- function(records) {
   names <- record_cells(records, 1)[1, ]
-  sum(is.na(names)) <= 1 && !any(is_digits(names)) && !recurs(records, 1) &&
+  sum(is.na(names)) <= 1 &&
+    !any(is_digits(names)) &&
+    !recurs(records, 1) &&
     sum(!is.na(records$fields)) > length(records$values)
 }
 
@@ -87,7 +94,8 @@ looks_like_header <- function(records) {
 is_numbered_header <- function(records) {
   names <- record_cells(records, 1)[1, ]
   names <- names[!is.na(names)]
-  length(names) > 1 && !recurs(records, 1) &&
+  length(names) > 1 &&
+    !recurs(records, 1) &&
     all(grepl("^(item|product|artikel|col|column|v|x)[ _.]?([0-9]+|[(]s[)])$", tolower(names)))
 }
 
@@ -124,8 +132,8 @@ refuse_title <- function(records) {
   first <- first[!is.na(first)]
   # The values of the first record come first in `values`.
   numbers_below <- !any(is_digits(first)) && all(is_digits(records$values[-seq_along(first)]))
-  suspect <- above %in% gaps || numbers_below || is_numbered_header(records) ||
-    (length(first) == 1 && grepl("( .* .* |:)", first))
+  sentence <- length(first) == 1 && grepl("( .* .* |:)", first)
+  suspect <- any(above %in% gaps, numbers_below, sentence, is_numbered_header(records))
   if (suspect && !recurs(records, seq_len(above))) {
     stop_lode(c(
       "Line {top[1]} looks like a title or header, not a basket: {some(quoted(first), 3)}.",

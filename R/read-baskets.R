@@ -34,24 +34,38 @@
 #' @examples
 #' read_baskets(system.file("extdata", "shop.csv", package = "lode"))
 #' @export
-read_baskets <- function(path, format = "auto", id = NULL, item = NULL, ..., sep = NULL,
-                         header = NULL, skip = NULL, encoding = "UTF-8") {
+read_baskets <- function(
+  path,
+  format = "auto",
+  id = NULL,
+  item = NULL,
+  ...,
+  sep = NULL,
+  header = NULL,
+  skip = NULL,
+  encoding = "UTF-8"
+) {
   check_dots_empty(...)
   check_choice(format, c("auto", "basket", "long", "table"))
-  if (!is.null(header)) check_flag(header)
+  if (!is.null(header)) {
+    check_flag(header)
+  }
   if (!is.null(item) && format %in% c("basket", "table")) {
     stop_lode("{.arg item} applies only to {.code format = \"long\"}.")
   }
   bytes <- read_text(path, encoding)
   dialect <- find_dialect(bytes, sep, skip, path)
   records <- split_records(bytes, dialect$sep, dialect$skip)
-  if (length(records$lines) == 0) stop_lode("{quoted(path)} holds no baskets.")
+  if (length(records$lines) == 0) {
+    stop_lode("{quoted(path)} holds no baskets.")
+  }
 
   long_header <- if (!isFALSE(header)) find_long_header(records, id, item)
   if (format == "auto") {
     format <- if (is.null(c(long_header, item))) guess_layout(records, id, header, skip) else "long"
   }
-  switch(format,
+  switch(
+    format,
     long = long_file_baskets(records, id, item, long_header %||% guess_header(records, header)),
     table = table_file_baskets(records, id, header),
     basket = line_baskets(records, id, header, ask = is.null(c(skip, header)))
@@ -60,7 +74,9 @@ read_baskets <- function(path, format = "auto", id = NULL, item = NULL, ..., sep
 
 # The records after the first `above`, which may not be none.
 body_rows <- function(records, above) {
-  if (length(records$lines) <= above) stop_lode("The file has a header, but no baskets below it.")
+  if (length(records$lines) <= above) {
+    stop_lode("The file has a header, but no baskets below it.")
+  }
   seq(above + 1, length(records$lines))
 }
 
@@ -72,7 +88,10 @@ column_names <- function(records, header) {
   names <- record_cells(records, header)[1, ]
   rows <- body_rows(records, header)
   rows <- rows[records$widths[rows] > length(names)]
-  extra <- sequence(records$widths[rows] - length(names), records$offsets[rows] + length(names) + 1L)
+  extra <- sequence(
+    records$widths[rows] - length(names),
+    records$offsets[rows] + length(names) + 1L
+  )
   extra <- extra[!is.na(records$fields[extra])]
   if (length(extra) > 0) {
     stop_lode(c(
@@ -123,7 +142,9 @@ table_file_baskets <- function(records, id, header) {
     if (identical(is.na(truth[codes]), is.na(values[codes]))) truth[codes] else values[codes]
   })
   # write.csv() leaves the column of row names unnamed.
-  if (is.null(id) && names[1] == "") id <- 1
+  if (is.null(id) && names[1] == "") {
+    id <- 1
+  }
   if (!is.null(id)) {
     id <- find_column(id, names, "id")
     columns[[id]] <- records$values[field_codes(records, id, rows)]
@@ -133,14 +154,18 @@ table_file_baskets <- function(records, id, header) {
 }
 
 line_baskets <- function(records, id, header, ask) {
-  if (ask) refuse_title(records)
+  if (ask) {
+    refuse_title(records)
+  }
   rows <- body_rows(records, if (isTRUE(header)) 1 else 0)
   codes <- without_padding(records)
   ids <- NULL
   if (!is.null(id)) {
     id <- find_column(id, column_names(records, if (isTRUE(header)) 1 else 0), "id")
     ids <- records$values[field_codes(records, id, rows)]
-    if (anyNA(ids)) stop_lode("Line {records$lines[rows[is.na(ids)][1]]} has no identifier.")
+    if (anyNA(ids)) {
+      stop_lode("Line {records$lines[rows[is.na(ids)][1]]} has no identifier.")
+    }
     codes[records$offsets[rows] + id] <- NA
   }
   codes[seq_len(records$offsets[rows[1]])] <- NA
@@ -153,7 +178,7 @@ line_baskets <- function(records, id, header, ask) {
   broken <- grep("[\r\n]", coded$labels, value = TRUE)
   if (length(broken) > 0) {
     field <- match(match(broken[1], records$values), records$fields)
-    stop_lode("A quote in line {line_of(records, field)} is not closed in that line.")
+    stop_lode("A quote in line {line} is not closed in that line.", line = line_of(records, field))
   }
   new_baskets(basket, coded$codes, coded$labels, length(rows), ids)
 }
@@ -167,6 +192,8 @@ without_padding <- function(records) {
   }
   places <- which(codes == na)
   inner <- places[places %% records$widths[1] != 0]
-  if (all(codes[inner + 1] %in% c(na, NA))) codes[places] <- NA
+  if (all(codes[inner + 1] %in% c(na, NA))) {
+    codes[places] <- NA
+  }
   codes
 }

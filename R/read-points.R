@@ -15,15 +15,28 @@
 #' @examples
 #' read_points(system.file("extdata", "fruit.csv", package = "lode"))
 #' @export
-read_points <- function(path, ..., sep = NULL, dec = NULL, header = NULL, skip = NULL,
-                        encoding = "UTF-8") {
+read_points <- function(
+  path,
+  ...,
+  sep = NULL,
+  dec = NULL,
+  header = NULL,
+  skip = NULL,
+  encoding = "UTF-8"
+) {
   check_dots_empty(...)
-  if (!is.null(dec)) check_choice(dec, c(".", ","))
-  if (!is.null(header)) check_flag(header)
+  if (!is.null(dec)) {
+    check_choice(dec, c(".", ","))
+  }
+  if (!is.null(header)) {
+    check_flag(header)
+  }
   bytes <- read_text(path, encoding)
   dialect <- find_dialect(bytes, sep, skip, path)
   top <- split_records(bytes, dialect$sep, dialect$skip, most = 1000)
-  if (length(top$lines) == 0) stop_lode("{quoted(path)} holds no rows.")
+  if (length(top$lines) == 0) {
+    stop_lode("{quoted(path)} holds no rows.")
+  }
   cells <- record_cells(top, seq_along(top$lines))
   start <- find_table_start(cells, top$lines, header, fixed = !is.null(skip))
   body <- seq(start$first, nrow(cells))
@@ -32,7 +45,9 @@ read_points <- function(path, ..., sep = NULL, dec = NULL, header = NULL, skip =
   table <- as_file_error(path, fread_rows(bytes, top$lines[start$first], dialect$sep, dec))
   names <- if (start$header > 0) record_cells(top, start$header)[1, ]
   table <- name_columns(table, names)
-  for (j in which(vapply(table, is.character, NA))) check_text(table[[j]], names(table)[j])
+  for (j in which(vapply(table, is.character, NA))) {
+    check_text(table[[j]], names(table)[j])
+  }
   check_no_totals(table)
   with_row_names(table)
 }
@@ -42,13 +57,27 @@ fread_rows <- function(bytes, first_line, sep, dec) {
   if (length(grepRaw("\r", bytes, fixed = TRUE)) > 0) {
     text <- gsub("\r\n?", "\n", text, perl = TRUE, useBytes = TRUE)
   }
-  if (sep == " ") text <- gsub("\t", " ", text, fixed = TRUE, useBytes = TRUE)
+  if (sep == " ") {
+    text <- gsub("\t", " ", text, fixed = TRUE, useBytes = TRUE)
+  }
   # With a line end in it, fread() takes the text as data, never as a file or a command.
-  if (!endsWith(text, "\n")) text <- paste0(text, "\n")
+  if (!endsWith(text, "\n")) {
+    text <- paste0(text, "\n")
+  }
   data.table::fread(
-    text = text, sep = sep, dec = dec, skip = first_line - 1, header = FALSE, fill = TRUE,
-    blank.lines.skip = TRUE, na.strings = c("", "NA"), integer64 = "double", encoding = "UTF-8",
-    data.table = FALSE, showProgress = FALSE, nThread = thread_count()
+    text = text,
+    sep = sep,
+    dec = dec,
+    skip = first_line - 1,
+    header = FALSE,
+    fill = TRUE,
+    blank.lines.skip = TRUE,
+    na.strings = c("", "NA"),
+    integer64 = "double",
+    encoding = "UTF-8",
+    data.table = FALSE,
+    showProgress = FALSE,
+    nThread = thread_count()
   )
 }
 
@@ -65,7 +94,9 @@ find_table_start <- function(cells, lines, header, fixed) {
   number <- matrix(is_number_like(cells), nrow(cells))
   lower <- seq(nrow(cells) %/% 2 + 1, nrow(cells))
   numeric <- 2 * colSums(number[lower, , drop = FALSE]) > colSums(filled[lower, , drop = FALSE])
-  if (!any(numeric)) stop_lode("The file has no column of numbers, or no rows below its header.")
+  if (!any(numeric)) {
+    stop_lode("The file has no column of numbers, or no rows below its header.")
+  }
   width <- stats::median(rowSums(filled[lower, , drop = FALSE]))
   has_number <- rowSums(number[, numeric, drop = FALSE]) > 0
   wide <- rowSums(filled) >= max(width - 1, min(width, 2))
@@ -73,9 +104,13 @@ find_table_start <- function(cells, lines, header, fixed) {
   first <- if (fixed) 1 else first_table_record(wide, has_number, lines)
   if (is.null(header)) {
     header <- !has_number[first] || !all((number | !filled)[first, numeric])
-    if (has_number[first]) refuse_unclear_header(cells[, numeric, drop = FALSE], first, lines, header)
+    if (has_number[first]) {
+      refuse_unclear_header(cells[, numeric, drop = FALSE], first, lines, header)
+    }
   }
-  if (header && first == nrow(cells)) stop_lode("The file has a header, but no rows below it.")
+  if (header && first == nrow(cells)) {
+    stop_lode("The file has a header, but no rows below it.")
+  }
   list(header = if (header) first else 0, first = first + header)
 }
 
@@ -120,11 +155,15 @@ find_decimal_mark <- function(cells, sep) {
 name_columns <- function(table, header) {
   empty <- vapply(table, function(column) is.logical(column) && all(is.na(column)), NA)
   # write.table() leaves out the header's field for the row names.
-  if (length(header) > 0 && length(header) == max(which(!empty)) - 1) header <- c(NA, header)
+  if (length(header) > 0 && length(header) == max(which(!empty)) - 1) {
+    header <- c(NA, header)
+  }
   names <- as.character(header)[seq_along(table)]
   unnamed <- is.na(names)
   names[unnamed] <- paste0("V", which(unnamed))
-  if (length(header) > 0 && unnamed[1] && !empty[1]) names[1] <- ""
+  if (length(header) > 0 && unnamed[1] && !empty[1]) {
+    names[1] <- ""
+  }
   table <- stats::setNames(table, make.unique(names))[!(empty & unnamed)]
   if (anyNA(table)) {
     table <- table[rowSums(!is.na(table)) > 0, , drop = FALSE]
@@ -147,10 +186,13 @@ check_text <- function(column, name) {
   }
   plain <- grepl(number_pattern, column[given], perl = TRUE)
   row <- c(given[!plain], grep(",", column, fixed = TRUE), given)[1]
-  stop_lode(c(
-    "Column {quoted(name)} holds numbers, but row {row} has {quoted(column[row])}.",
-    i = "Write numbers with one decimal mark, without units or thousands marks; leave gaps empty."
-  ))
+  stop_lode(
+    c(
+      "Column {quoted(name)} holds numbers, but row {row} has {quoted(column[row])}.",
+      i = "Write numbers with one decimal mark, without units or thousands marks; leave gaps empty."
+    ),
+    row = row
+  )
 }
 
 check_no_totals <- function(table) {
@@ -158,9 +200,13 @@ check_no_totals <- function(table) {
   last <- table[rows, , drop = FALSE]
   text <- vapply(table, is.character, NA)
   labelled <- grepl("^(grand )?(totals?|sum|summe|gesamt):?$", tolower(unlist(last[text])))
-  adds_up <- vapply(table[vapply(table, is.numeric, NA)], function(column) {
-    isTRUE(column[rows] != 0 && abs(sum(as.double(column)) / column[rows] - 2) < 1e-9)
-  }, NA)
+  adds_up <- vapply(
+    table[vapply(table, is.numeric, NA)],
+    function(column) {
+      isTRUE(column[rows] != 0 && abs(sum(as.double(column)) / column[rows] - 2) < 1e-9)
+    },
+    NA
+  )
   if (any(labelled) || (rows > 3 && length(adds_up) > 1 && all(adds_up))) {
     stop_lode("The last row holds the totals of the others. Remove it from the file.")
   }
@@ -168,7 +214,11 @@ check_no_totals <- function(table) {
 
 with_row_names <- function(table) {
   text <- which(vapply(table, is.character, NA))
-  column <- if (names(table)[1] == "") 1 else if (length(text) == 1) text
+  column <- if (names(table)[1] == "") {
+    1
+  } else if (length(text) == 1) {
+    text
+  }
   if (is.null(column) || anyNA(table[[column]]) || anyDuplicated(table[[column]]) > 0) {
     return(stats::setNames(table, replace(names(table), names(table) == "", "V1")))
   }

@@ -7,11 +7,15 @@ largest_text <- .Machine$integer.max - 1
 read_text <- function(path, encoding) {
   check_string(path)
   check_string(encoding)
-  if (!file.exists(path) || dir.exists(path)) stop_lode("There is no file {quoted(path)}.")
+  if (!file.exists(path) || dir.exists(path)) {
+    stop_lode("There is no file {quoted(path)}.")
+  }
   bytes <- as_file_error(path, read_bytes(path))
   if (toupper(encoding) != "UTF-8") {
     bytes <- as_file_error(path, iconv(list(bytes), encoding, "UTF-8"))
-    if (is.na(bytes)) stop_lode("{quoted(path)} is not text in the encoding {encoding}.")
+    if (is.na(bytes)) {
+      stop_lode("{quoted(path)} is not text in the encoding {encoding}.")
+    }
     bytes <- charToRaw(bytes)
   }
   if (length(grepRaw(as.raw(0), bytes, fixed = TRUE)) > 0) {
@@ -26,7 +30,9 @@ read_text <- function(path, encoding) {
 # A warning while reading means that something was lost, so it is an error too.
 as_file_error <- function(path, code) {
   result <- tryCatch(code, warning = identity, error = identity)
-  if (inherits(result, "lode_error")) stop(result)
+  if (inherits(result, "lode_error")) {
+    stop(result)
+  }
   if (inherits(result, "condition")) {
     stop_lode(c("{quoted(path)} cannot be read.", x = "{conditionMessage(result)}"))
   }
@@ -39,7 +45,9 @@ read_bytes <- function(path) {
   }
   start <- readBin(path, "raw", 3)
   writer <- if (identical(start[1:2], as.raw(c(0x1f, 0x8b)))) gzfile
-  if (identical(start, charToRaw("BZh"))) writer <- bzfile
+  if (identical(start, charToRaw("BZh"))) {
+    writer <- bzfile
+  }
   if (is.null(writer)) {
     return(read_all(gzfile(path, "rb"), path))
   }
@@ -54,7 +62,9 @@ read_bytes <- function(path) {
   close(connection)
   bytes <- read_all(gzfile(copy, "rb"), path)
   size <- length(bytes) - length(mark)
-  if (size < 0 || !identical(bytes[size + seq_along(mark)], mark)) stop("It is cut short.")
+  if (size < 0 || !identical(bytes[size + seq_along(mark)], mark)) {
+    stop("It is cut short.")
+  }
   `length<-`(bytes, size)
 }
 
@@ -65,10 +75,12 @@ read_all <- function(connection, path) {
   size <- 0
   repeat {
     piece <- readBin(connection, "raw", min(max(size, file.size(path), 2^12), 2^26))
-    if (length(piece) == 0) break
+    if (length(piece) == 0) {
+      break
+    }
     size <- size + length(piece)
     if (size > largest_text) {
-      stop_lode("{quoted(path)} holds over 2 GB of text. Split it.", "lode_error_limit")
+      stop_lode("{quoted(path)} holds over 2 GB of text. Split it.", class = "lode_error_limit")
     }
     pieces[[length(pieces) + 1]] <- piece
   }
@@ -76,7 +88,12 @@ read_all <- function(connection, path) {
 }
 
 only_member <- function(path) {
-  members <- grep("(^__MACOSX/|/$)", utils::unzip(path, list = TRUE)$Name, invert = TRUE, value = TRUE)
+  members <- grep(
+    "(^__MACOSX/|/$)",
+    utils::unzip(path, list = TRUE)$Name,
+    invert = TRUE,
+    value = TRUE
+  )
   if (length(members) != 1) {
     stop_lode("{quoted(path)} must hold one file, but holds {length(members)}. Unpack it.")
   }
@@ -127,7 +144,9 @@ find_dialect <- function(bytes, sep, skip, path) {
     text <- top$values[field_codes(top, 1)]
     notes <- sum(cumprod(grepl("^(#( |#|$)|sep=.?$)", text)))
     hint <- grep("^sep=.$", text[seq_len(notes)], value = TRUE)
-    if (length(hint) > 0) sep <- sep %||% substring(hint[1], 5)
+    if (length(hint) > 0) {
+      sep <- sep %||% substring(hint[1], 5)
+    }
     skip <- c(0, top$lines)[notes + 1]
   }
   skip <- check_count(skip, min = 0)
@@ -148,10 +167,14 @@ find_separator <- function(bytes, skip, path) {
     function(delimiter) length(grepRaw(delimiter, bytes, fixed = TRUE)) > 0,
     c("\t", ";", "|", ",")
   )
-  shares <- vapply(c(delimiters, " "), function(sep) {
-    records <- split_records(bytes, sep, skip, most = 1000)
-    sum(records$widths > 1) / max(length(records$widths), 1)
-  }, 1)
+  shares <- vapply(
+    c(delimiters, " "),
+    function(sep) {
+      records <- split_records(bytes, sep, skip, most = 1000)
+      sum(records$widths > 1) / max(length(records$widths), 1)
+    },
+    1
+  )
   by_blanks <- shares[[length(shares)]]
   shares <- shares[-length(shares)]
   if (length(shares) == 0 || (max(shares) == 0 && skip > 0) || mixes_blanks(bytes, skip)) {
@@ -159,7 +182,9 @@ find_separator <- function(bytes, skip, path) {
   }
   best <- which.max(shares)
   rivals <- delimiters[seq_along(shares) < best & shares >= shares[best] / 2]
-  if (shares[best] < 0.2 && by_blanks > 2 * shares[best]) rivals <- " "
+  if (shares[best] < 0.2 && by_blanks > 2 * shares[best]) {
+    rivals <- " "
+  }
   if (length(rivals) > 0) {
     stop_lode(c(
       "The separator of {quoted(path)} could be {quoted(delimiters[best])} or {quoted(rivals[1])}.",

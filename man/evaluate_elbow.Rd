@@ -8,7 +8,7 @@
 \usage{
 evaluate_elbow(x, k = NULL, ...)
 
-\method{as.data.frame}{lode_elbow}(x, row.names = NULL, optional = FALSE, ...)
+\method{as.data.frame}{lode_elbow}(x, ...)
 
 \method{plot}{lode_elbow}(x, ...)
 }
@@ -20,8 +20,6 @@ evaluate_elbow(x, k = NULL, ...)
 distinct rows if that is smaller.}
 
 \item{...}{For \code{evaluate_elbow()}, further arguments of \code{\link[=cluster_kmeans]{cluster_kmeans()}}. Otherwise empty.}
-
-\item{row.names, optional}{Not used.}
 }
 \value{
 A list of class \code{lode_elbow}: \code{k}, the suggestion (the smallest on a tie); \code{fit}, the

@@ -10,7 +10,7 @@
 \usage{
 evaluate_silhouette(x, cluster, ..., metric = NULL, variant = "standard")
 
-\method{as.data.frame}{lode_silhouette}(x, row.names = NULL, optional = FALSE, ...)
+\method{as.data.frame}{lode_silhouette}(x, ...)
 
 \method{tidy}{lode_silhouette}(x, ...)
 
@@ -34,8 +34,6 @@ the clustering, or else Euclidean.}
 \item{variant}{A string. \code{"standard"} is the definition above, averaged over the rows.
 \code{"lecture"} divides the distances for \code{a} by the full size of the cluster, gives width 0 where
 \code{a} is 0, and averages the means of the clusters.}
-
-\item{row.names, optional}{Not used.}
 }
 \value{
 A matrix of class \code{lode_silhouette}, with the columns \code{cluster}, \code{neighbor} and

@@ -12,7 +12,7 @@
 \usage{
 count_items(x)
 
-\method{as.data.frame}{lode_baskets}(x, row.names = NULL, optional = FALSE, ...)
+\method{as.data.frame}{lode_baskets}(x, ...)
 
 \method{print}{lode_baskets}(x, ..., n = 5)
 
@@ -25,8 +25,6 @@ count_items(x)
 \arguments{
 \item{x, object}{Baskets, from \code{\link[=as_baskets]{as_baskets()}} or \code{\link[=read_baskets]{read_baskets()}}. \code{count_items()} takes anything
 that \code{\link[=as_baskets]{as_baskets()}} takes.}
-
-\item{row.names, optional}{Not used.}
 
 \item{...}{Must be empty.}
 

@@ -18,7 +18,7 @@
 
 \method{plot}{lode_kmeans}(x, ..., columns = NULL)
 
-\method{as.data.frame}{lode_kmeans}(x, row.names = NULL, optional = FALSE, ...)
+\method{as.data.frame}{lode_kmeans}(x, ...)
 
 \method{tidy}{lode_kmeans}(x, ...)
 
@@ -40,8 +40,6 @@ position if either side has no names; further columns are ignored.}
 
 \item{columns}{One or two column names or numbers to draw, or \code{NULL}: then data with more than
 two columns is drawn on its first two principal components.}
-
-\item{row.names, optional}{Not used.}
 }
 \value{
 \itemize{

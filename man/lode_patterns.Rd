@@ -12,7 +12,7 @@
 \alias{subset.lode_patterns}
 \title{Use itemsets and rules}
 \usage{
-\method{as.data.frame}{lode_patterns}(x, row.names = NULL, optional = FALSE, ...)
+\method{as.data.frame}{lode_patterns}(x, ...)
 
 \method{print}{lode_patterns}(x, ..., n = 10)
 
@@ -26,8 +26,6 @@ top_patterns(x, k = 10, by = NULL)
 }
 \arguments{
 \item{x, object}{Itemsets from \code{\link[=mine_itemsets]{mine_itemsets()}}, or rules from \code{\link[=mine_rules]{mine_rules()}}.}
-
-\item{row.names, optional}{Not used.}
 
 \item{...}{Must be empty.}
 

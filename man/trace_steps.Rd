@@ -9,7 +9,7 @@
 \usage{
 trace_steps(fit)
 
-\method{as.data.frame}{lode_trace}(x, row.names = NULL, optional = FALSE, ..., table = NULL)
+\method{as.data.frame}{lode_trace}(x, ..., table = NULL)
 
 \method{print}{lode_kmeans_trace}(x, ..., n = 20)
 
@@ -20,7 +20,7 @@ trace_steps(fit)
 
 \item{x}{A trace, as \code{trace_steps()} returns it.}
 
-\item{row.names, optional, ...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{table}{A string: the name of one table. The default is the first.}
 

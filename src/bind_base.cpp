@@ -85,7 +85,8 @@ Rcpp::List core_split_records(const Rcpp::List& settings, const Rcpp::RawVector&
   Rcpp::unwindProtect([&] {
     R_xlen_t i = 0;
     for (const std::string& value : records.values) {
-      SET_STRING_ELT(values, i++, Rf_mkCharLenCE(value.data(), static_cast<int>(value.size()), CE_UTF8));
+      SET_STRING_ELT(values, i++,
+                     Rf_mkCharLenCE(value.data(), static_cast<int>(value.size()), CE_UTF8));
     }
     return R_NilValue;
   });

@@ -62,7 +62,8 @@ Rcpp::List core_silhouette(const Rcpp::List& settings, const Rcpp::NumericVector
   const Buffer<Index> labels = from_r(cluster, options.clusters);
   const Silhouette result =
       Rf_isMatrix(x) != 0
-          ? silhouette(session.context(), view(Rcpp::NumericMatrix(SEXP(x))), as_enum<Metric>(metric), labels, options)
+          ? silhouette(session.context(), view(Rcpp::NumericMatrix(SEXP(x))),
+                       as_enum<Metric>(metric), labels, options)
           : silhouette(session.context(), Span<const double>(x.begin(), x.size()), labels, options);
   return Rcpp::List::create(Rcpp::Named("width") = result.widths,
                             Rcpp::Named("neighbor") = to_r(result.neighbors, 1));

@@ -68,8 +68,8 @@ Rcpp::List core_rules(const Rcpp::List& settings, const Rcpp::List& baskets,
   options.limit = as_size(given["limit"]);
 
   const BasketsView data = baskets_view(baskets);
-  const Rcpp::List tree =
-      write_itemsets(context, find_itemsets(context, data, itemsets_for_rules(data, options)))["tree"];
+  const Rcpp::List tree = write_itemsets(
+      context, find_itemsets(context, data, itemsets_for_rules(data, options)))["tree"];
   const FoundRules found = find_rules(context, {tree_spans(tree), data.item_count()}, options);
   const Rcpp::IntegerVector left = allocate<INTSXP>(found.size());
   const Rcpp::IntegerVector right = allocate<INTSXP>(found.size());
@@ -98,9 +98,8 @@ std::vector<bool> core_plain_vectors(const Rcpp::List& x) {
     return Rf_isObject(value) == 0 &&
            (type == STRSXP || type == INTSXP || type == REALSXP || type == NILSXP);
   };
-  const bool has_text = std::any_of(x.begin(), x.end(), [&](SEXP value) {
-    return TYPEOF(value) == STRSXP || !plain(value);
-  });
+  const bool has_text = std::any_of(
+      x.begin(), x.end(), [&](SEXP value) { return TYPEOF(value) == STRSXP || !plain(value); });
   std::vector<bool> result;
   for (SEXP value : x) result.push_back(plain(value) && !(has_text && TYPEOF(value) == REALSXP));
   return result;

@@ -18,7 +18,8 @@ Rcpp::List core_extract_sets(const Rcpp::List& settings, const Rcpp::List& patte
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector core_set_counts(const Rcpp::List& settings, const Rcpp::List& patterns, SEXP nodes) {
+Rcpp::IntegerVector core_set_counts(const Rcpp::List& settings, const Rcpp::List& patterns,
+                                    SEXP nodes) {
   const Session session(settings);
   const SetTreeView tree = tree_view(patterns);
   const Span<Index> given = integers(nodes);
@@ -39,7 +40,8 @@ Rcpp::IntegerVector core_weigh_sets(const Rcpp::List& settings, const Rcpp::List
 }
 
 // [[Rcpp::export(rng = false)]]
-std::vector<int> core_rank_sets(const Rcpp::List& settings, const Rcpp::List& patterns, SEXP nodes) {
+std::vector<int> core_rank_sets(const Rcpp::List& settings, const Rcpp::List& patterns,
+                                SEXP nodes) {
   Session session(settings);
   const Span<Index> given = integers(nodes);
   return rank_sets(session.context(), tree_view(patterns), given);

@@ -22,9 +22,13 @@ missing_packages <- function(root, fields) {
   entries <- trimws(unlist(strsplit(read.dcf(file.path(root, "DESCRIPTION"), fields), ",")))
   names <- sub("[ (].*", "", entries)
   least <- ifelse(grepl(">=", entries), gsub(".*>=|[ )]", "", entries), "0.0")
-  present <- mapply(function(name, version) {
-    nzchar(system.file(package = name)) && utils::packageVersion(name) >= version
-  }, names, least)
+  present <- mapply(
+    function(name, version) {
+      nzchar(system.file(package = name)) && utils::packageVersion(name) >= version
+    },
+    names,
+    least
+  )
   unique(names[!present])
 }
 
@@ -43,11 +47,19 @@ install_missing <- function(root, fields, except = character()) {
   }
   if (old_arules) {
     archive <- paste0(cran()[1], "/src/contrib/Archive/arules/arules_1.7-7.tar.gz")
-    utils::install.packages(archive, writable_library(), repos = NULL, type = "source", quiet = TRUE)
+    utils::install.packages(
+      archive,
+      writable_library(),
+      repos = NULL,
+      type = "source",
+      quiet = TRUE
+    )
   }
   if (length(absent()) > 0) {
     stop(
-      "Could not install ", toString(absent()), ". To see why, run install.packages() for it in R.",
+      "Could not install ",
+      toString(absent()),
+      ". To see why, run install.packages() for it in R.",
       call. = FALSE
     )
   }
@@ -67,13 +79,16 @@ install_lode <- function(root) {
 
   message("Building lode, which takes a minute or two")
   copy <- file.path(tempfile(), "lode")
-  for (folder in unique(dirname(file.path(copy, files)))) dir.create(folder, FALSE, TRUE)
+  for (folder in unique(dirname(file.path(copy, files)))) {
+    dir.create(folder, FALSE, TRUE)
+  }
   file.copy(file.path(root, files), file.path(copy, files), copy.mode = FALSE)
   log <- tempfile()
   status <- system2(
     file.path(R.home("bin"), "R"),
     c("CMD", "INSTALL", shQuote(paste0("--library=", writable_library())), shQuote(copy)),
-    stdout = log, stderr = log
+    stdout = log,
+    stderr = log
   )
   if (status != 0) {
     writeLines(utils::tail(readLines(log), 40))
@@ -82,4 +97,6 @@ install_lode <- function(root) {
   writeLines(sums, stamp)
 }
 
-if (!nzchar(Sys.getenv("MAKEFLAGS"))) Sys.setenv(MAKEFLAGS = "-j2")
+if (!nzchar(Sys.getenv("MAKEFLAGS"))) {
+  Sys.setenv(MAKEFLAGS = "-j2")
+}

@@ -13,7 +13,13 @@ occasions <- list(
   list(0.16, c(coffee = 0.85, milk = 0.5, biscuits = 0.4, sugar = 0.2))
 )
 extras <- c(
-  apples = 0.16, water = 0.14, cheese = 0.12, chocolate = 0.1, tea = 0.07, rice = 0.05, soap = 0.04
+  apples = 0.16,
+  water = 0.14,
+  cheese = 0.12,
+  chocolate = 0.1,
+  tea = 0.07,
+  rice = 0.05,
+  soap = 0.04
 )
 extras[setdiff(unlist(lapply(occasions, function(one) names(one[[2]]))), names(extras))] <- 0.015
 

@@ -30,7 +30,9 @@ parse_arguments <- function(words) {
   words[bare] <- paste0(words[bare], "=", words[bare + 1])
   words <- words[setdiff(seq_along(words), bare + 1)]
   known <- "^--((baskets|points)([.][a-z]+)?|support|confidence|k|columns|out)=."
-  if (!all(grepl(known, words))) fail("Cannot use ", words[!grepl(known, words)][1], "\n\n", usage)
+  if (!all(grepl(known, words))) {
+    fail("Cannot use ", words[!grepl(known, words)][1], "\n\n", usage)
+  }
   stats::setNames(as.list(sub("^[^=]*=", "", words)), sub("^--([^=]*)=.*", "\\1", words))
 }
 
@@ -47,7 +49,9 @@ parse_columns <- function(text) {
 read_input <- function(given, name, reader) {
   options <- given[startsWith(names(given), paste0(name, "."))]
   if (is.null(given[[name]])) {
-    if (length(options) > 0) fail("--", names(options)[1], " needs --", name)
+    if (length(options) > 0) {
+      fail("--", names(options)[1], " needs --", name)
+    }
     return(NULL)
   }
   options <- lapply(options, function(text) if (text %in% c(" ", "\t")) text else as_value(text))
@@ -58,7 +62,9 @@ read_input <- function(given, name, reader) {
 run <- function(given) {
   arguments <- lapply(given[intersect(names(given), c("support", "confidence", "k"))], as_value)
   arguments$out <- given[["out"]]
-  if (!is.null(given[["columns"]])) arguments$columns <- parse_columns(given[["columns"]])
+  if (!is.null(given[["columns"]])) {
+    arguments$columns <- parse_columns(given[["columns"]])
+  }
   arguments$baskets <- read_input(given, "baskets", lode::read_baskets)
   arguments$points <- read_input(given, "points", lode::read_points)
   set.seed(1)
@@ -66,8 +72,15 @@ run <- function(given) {
 }
 
 given <- parse_arguments(commandArgs(trailingOnly = TRUE))
-script <- gsub("~+~", " ", sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1]), fixed = TRUE)
+script <- gsub(
+  "~+~",
+  " ",
+  sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1]),
+  fixed = TRUE
+)
 source(file.path(dirname(script), "install.R"))
 install_lode(dirname(dirname(normalizePath(script))))
 options(warn = 1)
-invisible(tryCatch(run(given), lode_error = function(error) fail("Error: ", conditionMessage(error))))
+invisible(tryCatch(run(given), lode_error = function(error) {
+  fail("Error: ", conditionMessage(error))
+}))

@@ -1,8 +1,15 @@
+# n rows around k centres that are uniform on [-10, 10]^d, with normal noise.
+blobs <- function(n, d, k, sd) {
+  centers <- matrix(stats::runif(k * d, -10, 10), k)
+  centers[sample.int(k, n, replace = TRUE), , drop = FALSE] + stats::rnorm(n * d, sd = sd)
+}
+
 # 20 rounds of Lloyd's algorithm from the same rows: both sides must end with the same clusters.
 lloyd <- function(points, k, target = 2, files = NULL, form = identity) {
   answer <- function(fit) list(unname(fit$cluster), unname(fit$centers), fit$tot.withinss)
   list(
-    target = target, files = files,
+    target = target,
+    files = files,
     input = function() {
       x <- points()
       list(x = form(x), centers = x[sample.int(nrow(x), k), , drop = FALSE])
@@ -10,28 +17,37 @@ lloyd <- function(points, k, target = 2, files = NULL, form = identity) {
     lode = list(answer = answer, run = function(input) {
       suppressWarnings(lode::cluster_kmeans(input$x, centers = input$centers, max_iter = 20))
     }),
-    peers = list("stats::kmeans" = list(answer = answer, run = function(input) {
-      suppressWarnings(stats::kmeans(input$x, input$centers, 20, algorithm = "Lloyd"))
-    }))
+    peers = list(
+      "stats::kmeans" = list(answer = answer, run = function(input) {
+        suppressWarnings(stats::kmeans(input$x, input$centers, 20, algorithm = "Lloyd"))
+      })
+    )
   )
 }
 
 public <- function(file, k, columns) {
-  lloyd(function() as.matrix(lode::read_points(data_path(file))[columns]) + 0, k, files = file)
+  path <- file.path(Sys.getenv("LODE_DATA"), file)
+  lloyd(function() as.matrix(lode::read_points(path)[columns]) + 0, k, files = file)
 }
 
 silhouette <- function(points, k, target = 2, within = NULL) {
   answer <- function(widths) unname(unclass(widths)[, 1:3])
   list(
-    target = target, within = within, needs = c("cluster", "parallelDist"),
+    target = target,
+    within = within,
+    needs = c("cluster", "parallelDist"),
     input = function() {
       x <- points()
       list(x = x, cluster = lode::cluster_kmeans(x, k)$cluster)
     },
-    lode = list(answer = answer, run = function(input) lode::evaluate_silhouette(input$x, input$cluster)),
-    peers = list("parDist + silhouette" = list(answer = answer, run = function(input) {
-      cluster::silhouette(input$cluster, parallelDist::parDist(input$x))
-    }))
+    lode = list(answer = answer, run = function(input) {
+      lode::evaluate_silhouette(input$x, input$cluster)
+    }),
+    peers = list(
+      "parDist + silhouette" = list(answer = answer, run = function(input) {
+        cluster::silhouette(input$cluster, parallelDist::parDist(input$x))
+      })
+    )
   )
 }
 
@@ -49,9 +65,12 @@ list(
   "silhouette 8e3 x 2, k 200" = silhouette(function() blobs(8e3, 2, 20, 1), 200),
   "small silhouette" = silhouette(function() as.matrix(iris[1:4]), 3, target = 1, within = 0.002),
   "small kmeans" = list(
-    target = 1, within = 0.002,
+    target = 1,
+    within = 0.002,
     input = function() iris[1:4],
     lode = list(answer = cost, run = function(x) lode::cluster_kmeans(x, 3)),
-    peers = list("kmeans, 10 starts" = list(answer = cost, run = function(x) stats::kmeans(x, 3, nstart = 10)))
+    peers = list(
+      "kmeans, 10 starts" = list(answer = cost, run = function(x) stats::kmeans(x, 3, nstart = 10))
+    )
   )
 )

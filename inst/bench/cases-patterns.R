@@ -1,5 +1,6 @@
 supports <- c(chess = 0.5, mushroom = 0.1, retail = 1e-4, T10I4D100K = 1e-4, "BMS-WebView-2" = 2e-4)
 file_of <- function(name) paste0("itemsets/", name, ".dat.gz")
+data_path <- function(file) file.path(Sys.getenv("LODE_DATA"), file)
 reader <- function(name) {
   file <- file_of(name)
   function() lode::read_baskets(data_path(file))
@@ -7,7 +8,9 @@ reader <- function(name) {
 
 # Sums that do not depend on the order of the patterns or the items, but on what each holds.
 checksums <- function(x) {
-  if (!isS4(x)) x <- lode::as_arules(x)
+  if (!isS4(x)) {
+    x <- lode::as_arules(x)
+  }
   weigh <- function(sets) {
     weights <- sin(rank(arules::itemLabels(sets)))
     as.vector(Matrix::crossprod(sets@data, weights))
@@ -22,7 +25,8 @@ checksums <- function(x) {
 peer <- function(run) list(prepare = lode::as_arules, run = run, answer = checksums)
 quiet <- list(verbose = FALSE)
 targets <- c(
-  frequent = "frequent itemsets", closed = "closed frequent itemsets",
+  frequent = "frequent itemsets",
+  closed = "closed frequent itemsets",
   maximal = "maximally frequent itemsets"
 )
 
@@ -55,18 +59,29 @@ mining <- function(input, support, what, dense, ...) {
     function(x) lode::mine_itemsets(x, support, target = what)
   }
   list(
-    input = input, needs = "arules", lode = list(run = run, answer = checksums),
-    peers = if (dense) rev(peers) else peers, ...
+    input = input,
+    needs = "arules",
+    lode = list(run = run, answer = checksums),
+    peers = if (dense) rev(peers) else peers,
+    ...
   )
 }
 
 cases <- list()
 for (name in names(supports)) {
   for (what in c(names(targets), if (name != "BMS-WebView-2") "rules")) {
-    cases[[paste(what, name)]] <- do.call(mining, list(
-      reader(name), supports[[name]], what, !name %in% c("retail", "T10I4D100K"),
-      target = 4, group = "itemsets and rules", files = file_of(name)
-    ))
+    cases[[paste(what, name)]] <- do.call(
+      mining,
+      list(
+        reader(name),
+        supports[[name]],
+        what,
+        !name %in% c("retail", "T10I4D100K"),
+        target = 4,
+        group = "itemsets and rules",
+        files = file_of(name)
+      )
+    )
   }
 }
 
@@ -87,33 +102,61 @@ zipf_lists <- function(n, items, size) {
 as_text <- function(name, mine) {
   answer <- function(table) list(gsub(" ", "", as.character(table[[1]])), table$support)
   list(
-    target = 5, needs = "arules", files = file_of(name), input = function() mine(reader(name)()),
+    target = 5,
+    needs = "arules",
+    files = file_of(name),
+    input = function() mine(reader(name)()),
     lode = list(run = as.data.frame, answer = answer),
-    peers = list(DATAFRAME = list(prepare = lode::as_arules, run = function(x) arules::DATAFRAME(x), answer = answer))
+    peers = list(
+      DATAFRAME = list(
+        prepare = lode::as_arules,
+        run = function(x) arules::DATAFRAME(x),
+        answer = answer
+      )
+    )
   )
 }
 
 small <- function() lode::shop_baskets[1:150]
 
-c(cases, list(
-  "frequent survey 2e5 x 25" = mining(survey, 0.04, "frequent", TRUE, target = 4),
-  "frequent zipf 1e6" = mining(
-    function() lode::as_baskets(zipf_lists(1e6, 5e4, 8)), 1e-4, "frequent", FALSE,
-    target = 4
-  ),
-  "small itemsets" = mining(small, 0.03, "frequent", TRUE, target = 1, within = 0.002),
-  "small rules" = mining(small, 0.03, "rules", FALSE, target = 1, within = 0.002),
-  "read retail" = list(
-    target = 30, needs = "arules", files = file_of("retail"),
-    input = function() data_path(file_of("retail")),
-    lode = list(run = lode::read_baskets, answer = checksums),
-    peers = list(read.transactions = list(run = function(path) arules::read.transactions(path), answer = checksums))
-  ),
-  "convert 2e5 lists" = list(
-    target = 2, needs = "arules", input = function() zipf_lists(2e5, 1e4, 8),
-    lode = list(run = lode::as_baskets, answer = checksums),
-    peers = list(transactions = list(run = function(x) arules::transactions(x), answer = checksums))
-  ),
-  "text of mushroom itemsets" = as_text("mushroom", function(x) lode::mine_itemsets(x, 0.1)),
-  "text of T10I4D100K rules" = as_text("T10I4D100K", function(x) lode::mine_rules(x, 1e-4, 0.9, max_rhs = 1))
-))
+c(
+  cases,
+  list(
+    "frequent survey 2e5 x 25" = mining(survey, 0.04, "frequent", TRUE, target = 4),
+    "frequent zipf 1e6" = mining(
+      function() lode::as_baskets(zipf_lists(1e6, 5e4, 8)),
+      1e-4,
+      "frequent",
+      FALSE,
+      target = 4
+    ),
+    "small itemsets" = mining(small, 0.03, "frequent", TRUE, target = 1, within = 0.002),
+    "small rules" = mining(small, 0.03, "rules", FALSE, target = 1, within = 0.002),
+    "read retail" = list(
+      target = 30,
+      needs = "arules",
+      files = file_of("retail"),
+      input = function() data_path(file_of("retail")),
+      lode = list(run = lode::read_baskets, answer = checksums),
+      peers = list(
+        read.transactions = list(
+          run = function(path) arules::read.transactions(path),
+          answer = checksums
+        )
+      )
+    ),
+    "convert 2e5 lists" = list(
+      target = 2,
+      needs = "arules",
+      input = function() zipf_lists(2e5, 1e4, 8),
+      lode = list(run = lode::as_baskets, answer = checksums),
+      peers = list(
+        transactions = list(run = function(x) arules::transactions(x), answer = checksums)
+      )
+    ),
+    "text of mushroom itemsets" = as_text("mushroom", function(x) lode::mine_itemsets(x, 0.1)),
+    "text of T10I4D100K rules" = as_text("T10I4D100K", function(x) {
+      lode::mine_rules(x, 1e-4, 0.9, max_rhs = 1)
+    })
+  )
+)

@@ -9,10 +9,8 @@
 # and `answer(result)`, which reduces the result to something that all.equal() can compare.
 
 load_cases <- function(folder) {
-  env <- new.env()
-  sys.source(file.path(folder, "inputs.R"), env)
   files <- list.files(folder, "^cases-.*[.]R$", full.names = TRUE)
-  do.call(c, lapply(files, function(file) source(file, new.env(parent = env))$value))
+  do.call(c, lapply(files, function(file) source(file, new.env())$value))
 }
 
 # The resident memory now, or its peak, in MB; NA where the system does not tell.
@@ -29,13 +27,13 @@ memory <- function(field) {
 measure <- function(folder, name, who, input_file) {
   case <- load_cases(folder)[[name]]
   contender <- c(list(lode = case$lode), case$peers)[[who]]
-  for (package in c(case$needs, "lode")) loadNamespace(package)
+  lapply(case$needs, loadNamespace)
   lode::lode_setup()
-  loadNamespace("cli")
-  loadNamespace("rlang")
   prepared <- (if (is.null(contender$prepare)) identity else contender$prepare)(readRDS(input_file))
   gc()
-  if (file.exists("/proc/self/clear_refs")) cat("5", file = "/proc/self/clear_refs")
+  if (file.exists("/proc/self/clear_refs")) {
+    cat("5", file = "/proc/self/clear_refs")
+  }
   before <- memory("VmRSS")
   times <- numeric()
   repeat {
@@ -43,8 +41,12 @@ measure <- function(folder, name, who, input_file) {
     start <- as.double(Sys.time())
     result <- contender$run(prepared)
     times <- c(times, as.double(Sys.time()) - start)
-    if (length(times) == 1) peak <- memory("VmHWM") - before
-    if (times[1] > 2 || length(times) == 200 || (length(times) >= 3 && sum(times) > 2)) break
+    if (length(times) == 1) {
+      peak <- memory("VmHWM") - before
+    }
+    if (any(times[1] > 2, length(times) == 200, length(times) >= 3 & sum(times) > 2)) {
+      break
+    }
     rm(result)
     if (times[length(times)] > 0.02) gc()
   }
@@ -97,8 +99,17 @@ run_case <- function(folder, name, case) {
   met <- ratio >= case$target || isTRUE(ours$seconds < case$within)
   cat(sprintf(
     "%-34s %9.4f %6.0f  %-22s %9.4f %6.0f %7.1f  %-16s %s\n",
-    name, ours$seconds, ours$megabytes, peer$name, peer$seconds, peer$megabytes, ratio,
-    paste(if (is.null(case$within)) case$target else paste(case$within, "s"), if (met) "met" else "MISSED"),
+    name,
+    ours$seconds,
+    ours$megabytes,
+    peer$name,
+    peer$seconds,
+    peer$megabytes,
+    ratio,
+    paste(
+      if (is.null(case$within)) case$target else paste(case$within, "s"),
+      if (met) "met" else "MISSED"
+    ),
     if (agree) "agree" else "DIFFER"
   ))
   data.frame(group = if (is.null(case$group)) NA else case$group, ratio = ratio, agree = agree)
@@ -109,7 +120,15 @@ print_machine <- function() {
   cat(R.version.string, "; ", setup$threads, " threads; ", setup$simd, "\n", sep = "")
   cat(sprintf(
     "%-34s %9s %6s  %-22s %9s %6s %7s  %-16s %s\n",
-    "case", "lode, s", "MB", "fastest peer", "s", "MB", "ratio", "target", "answers"
+    "case",
+    "lode, s",
+    "MB",
+    "fastest peer",
+    "s",
+    "MB",
+    "ratio",
+    "target",
+    "answers"
   ))
 }
 
@@ -118,7 +137,10 @@ print_groups <- function(results) {
     ratios <- results$ratio[results$group %in% group]
     cat(sprintf(
       "%s: geometric mean %.1f, least %.1f, over %d cases\n",
-      group, exp(mean(log(ratios))), min(ratios), length(ratios)
+      group,
+      exp(mean(log(ratios))),
+      min(ratios),
+      length(ratios)
     ))
   }
 }

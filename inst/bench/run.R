@@ -17,10 +17,17 @@ if (identical(words, "--list")) {
   writeLines(names(cases))
   quit()
 }
-if (length(words) > 0) cases <- cases[grepl(paste(words, collapse = "|"), names(cases))]
-if (length(cases) == 0) stop("No case matches. See the names with --list.", call. = FALSE)
+if (length(words) > 0) {
+  cases <- cases[grepl(paste(words, collapse = "|"), names(cases))]
+}
+if (length(cases) == 0) {
+  stop("No case matches. See the names with --list.", call. = FALSE)
+}
 
 print_machine()
-results <- do.call(rbind, lapply(names(cases), function(name) run_case(folder, name, cases[[name]])))
+results <- do.call(
+  rbind,
+  lapply(names(cases), function(name) run_case(folder, name, cases[[name]]))
+)
 print_groups(results)
 quit(status = as.integer(!all(results$agree)))

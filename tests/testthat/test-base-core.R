@@ -4,7 +4,10 @@ test_that("threads and the instruction set follow their settings, and slips are 
   expect_equal(lode_setup(), list(threads = 3L, simd = "baseline"))
   withr::with_envvar(c(LODE_SIMD = "avx"), expect_lode_error(lode_setup(), "LODE_SIMD"))
   withr::with_options(list(lode.threads = 0), expect_lode_error(lode_setup(), "lode.threads"))
-  withr::with_options(list(lode.thread = 1), expect_lode_error(lode_setup(), "no option `lode.thread`"))
+  withr::with_options(
+    list(lode.thread = 1),
+    expect_lode_error(lode_setup(), "no option `lode.thread`")
+  )
 })
 
 test_that("an error names the call that the user made", {

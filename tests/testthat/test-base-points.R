@@ -1,8 +1,16 @@
 test_that("every form of a table gives the same matrix", {
   x <- cbind(a = c(1, 2, 3), b = c(1, 0, 1))
   frame <- data.frame(a = 1:3, b = c(TRUE, FALSE, TRUE))
-  forms <- list(x, frame, data.table::as.data.table(frame), Matrix::Matrix(x), data.frame(a = scale(1:3, FALSE, FALSE), b = x[, 2]))
-  for (form in forms) expect_identical(as_points(form), x)
+  forms <- list(
+    x,
+    frame,
+    data.table::as.data.table(frame),
+    Matrix::Matrix(x),
+    data.frame(a = scale(1:3, FALSE, FALSE), b = x[, 2])
+  )
+  for (form in forms) {
+    expect_identical(as_points(form), x)
+  }
   expect_identical(as_points(c(p = 1L, q = 2L)), cbind(c(p = 1, q = 2)))
   frame$b <- x
   expect_identical(as_points(frame), cbind(a = x[, 1], b.a = x[, 1], b.b = x[, 2]))
@@ -13,8 +21,11 @@ test_that("every form of a table gives the same matrix", {
 test_that("missing and infinite values are refused by every entry point, with their rows", {
   fit <- cluster_kmeans(diag(2), 2)
   entries <- list(
-    function(x) cluster_kmeans(x, 2), evaluate_elbow, function(x) evaluate_silhouette(x, 1:3),
-    function(x) predict(fit, x), function(x) cluster_kmeans(diag(2), centers = x),
+    function(x) cluster_kmeans(x, 2),
+    evaluate_elbow,
+    function(x) evaluate_silhouette(x, 1:3),
+    function(x) predict(fit, x),
+    function(x) cluster_kmeans(diag(2), centers = x),
     function(x) explore(points = x)
   )
   for (entry in entries) {
@@ -22,7 +33,9 @@ test_that("missing and infinite values are refused by every entry point, with th
       expect_lode_error(entry(rbind(c(1, bad), c(bad, 2), c(3, 4))), "values in rows 1, 2")
     }
   }
-  for (row in 1:19) expect_lode_error(as_points(replace(1:19, row, NA)), paste("in row", row))
+  for (row in 1:19) {
+    expect_lode_error(as_points(replace(1:19, row, NA)), paste("in row", row))
+  }
 })
 
 test_that("other unusable input is named", {
@@ -43,7 +56,11 @@ test_that("thinned rows are distinct and do not follow a period", {
 })
 
 test_that("covariance and principal components agree with base R, also far from zero", {
-  expect_equal(call_core(core_pca, as_points(fruit_table))$variances, c(40.404299, 4.274272), tolerance = 1e-7)
+  expect_equal(
+    call_core(core_pca, as_points(fruit_table))$variances,
+    c(40.404299, 4.274272),
+    tolerance = 1e-7
+  )
   x <- withr::with_seed(1, blobs(5000, 9, 4, 2))
   pca <- call_core(core_pca, x + 1e6)
   expect_equal(pca$covariance, cov(x))

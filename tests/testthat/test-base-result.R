@@ -25,7 +25,13 @@ damage <- function(x, path, change) {
 }
 
 test_that("damaged objects give an error, never a crash", {
-  changes <- list(function(v) v + 1000L, function(v) -v - 1L, function(v) v[-1], as.double, function(v) v * NA)
+  changes <- list(
+    function(v) v + 1000L,
+    function(v) -v - 1L,
+    function(v) v[-1],
+    as.double,
+    function(v) v * NA
+  )
   rules <- mine_rules(nine_baskets, min_count = 2, confidence = 0.7)
   for (change in changes) {
     for (field in c("offsets", "items")) {

@@ -30,7 +30,10 @@ test_that("a clustering prints and converts to tables", {
   expect_equal(tidy(lesson)$withinss, c(32 / 3, 128 / 3, 1))
   expect_equal(glance(lesson)$totss, 312.75)
   expect_equal(as.integer(augment(lesson, fruit_table)$.cluster), unname(lesson$cluster))
-  expect_named(tidy(cluster_kmeans(cbind(size = 1:4), 2)), c("cluster", "size", "withinss", "size.1"))
+  expect_named(
+    tidy(cluster_kmeans(cbind(size = 1:4), 2)),
+    c("cluster", "size", "withinss", "size.1")
+  )
 })
 
 test_that("a plot shows the rows in one, two or more dimensions", {

@@ -1,8 +1,16 @@
 test_that("the trace of the lesson's start is the calculation by hand", {
-  steps <- trace_steps(cluster_kmeans(fruit_table, centers = fruit_table[c(1, 5, 6), ], trace = TRUE))
+  steps <- trace_steps(cluster_kmeans(
+    fruit_table,
+    centers = fruit_table[c(1, 5, 6), ],
+    trace = TRUE
+  ))
   first <- steps$assignments[steps$assignments$round == 1, ]
   expect_equal(first$row, rownames(fruit_table))
-  expect_equal(as.matrix(first[3:5]), as.matrix(dist(fruit_table))[, c(1, 5, 6)], ignore_attr = TRUE)
+  expect_equal(
+    as.matrix(first[3:5]),
+    as.matrix(dist(fruit_table))[, c(1, 5, 6)],
+    ignore_attr = TRUE
+  )
   expect_equal(first$cluster, c(1, 1, 2, 1, 2, 3, 3, 2))
   expect_equal(steps$rounds$moved, c(8, 0))
   expect_equal(steps$rounds$cost, rep(163 / 3, 2))
@@ -41,7 +49,9 @@ test_that("farthest-first takes the farthest row, and several draws the best of 
 })
 
 test_that("the trace is that of the winning start, and does not change it", {
-  fit <- function(trace) withr::with_seed(3, cluster_kmeans(iris[1:4], 6, starts = 9, trace = trace))
+  fit <- function(trace) {
+    withr::with_seed(3, cluster_kmeans(iris[1:4], 6, starts = 9, trace = trace))
+  }
   steps <- trace_steps(fit(TRUE))
   expect_identical(fit(TRUE)$cluster, fit(FALSE)$cluster)
   expect_equal(tail(steps$assignments$cluster, 150), fit(FALSE)$cluster)

@@ -15,7 +15,11 @@ test_that("the default starts find the optimum of the fruit for every k", {
   optima <- c(312.75, 105.066667, 53.666667, 15.666667, 7, 3, 1, 0)
   for (seed in 1:20) {
     set.seed(seed)
-    expect_equal(vapply(1:8, function(k) cluster_kmeans(fruit_table, k)$cost, 1), optima, tolerance = 1e-7)
+    expect_equal(
+      vapply(1:8, function(k) cluster_kmeans(fruit_table, k)$cost, 1),
+      optima,
+      tolerance = 1e-7
+    )
     expect_equal(cluster_kmeans(fruit_table, 3, trace = TRUE)$cost, 161 / 3)
   }
   standardised <- cluster_kmeans(scale(fruit_table), 3)
@@ -52,23 +56,19 @@ test_that("a fit from given centres equals that of stats::kmeans, field by field
   }
 })
 
-expect_lloyd <- function(x, centers, metric, rounds) {
-  expected <- reference_lloyd(x, centers, metric, rounds)
-  fit <- suppressWarnings(cluster_kmeans(x, centers = centers, metric = metric, max_iter = rounds))
-  testthat::expect_identical(fit$cluster, expected$cluster)
-  testthat::expect_equal(unname(fit$centers), expected$centers)
-  testthat::expect_identical(fit$iter, expected$iter)
-}
-
 test_that("screens and bounds never change a label, with ties, outliers and empty clusters", {
   set.seed(2)
   for (trial in 1:24) {
     n <- sample(c(9, 70, 700, 2500), 1)
     x <- round(blobs(n, sample(c(1:5, 9), 1), 6, 3) * sample(c(1, 1, 50), 1))
-    if (trial %% 3 == 0) x[seq_len(n %/% 3), 1] <- x[seq_len(n %/% 3), 1] + 1e7
+    if (trial %% 3 == 0) {
+      x[seq_len(n %/% 3), 1] <- x[seq_len(n %/% 3), 1] + 1e7
+    }
     k <- min(sample(2:20, 1), nrow(unique(x)))
     centers <- x[sample.int(n, k, replace = TRUE), , drop = FALSE]
-    if (trial %% 4 == 0) centers[1, ] <- 1e30
+    if (trial %% 4 == 0) {
+      centers[1, ] <- 1e30
+    }
     expect_lloyd(x, centers, metrics[trial %% 2 + 1], 25)
   }
 })
@@ -106,16 +106,22 @@ test_that("data far from zero loses nothing", {
 
   x <- round(withr::with_seed(5, blobs(2000, 3, 5, 3)) * 64) / 64
   fit_of <- function(x) withr::with_seed(1, cluster_kmeans(x, 5, starts = 1))$cluster
-  for (moved in list(x + 1e9, x * 2^-300, x * 2^300)) expect_identical(fit_of(moved), fit_of(x))
+  for (moved in list(x + 1e9, x * 2^-300, x * 2^300)) {
+    expect_identical(fit_of(moved), fit_of(x))
+  }
 })
 
 test_that("repeated rows never give a repeated or undefined centre", {
   x <- c(1, 1, 1, 1, 5, 5, 9)
   for (init in seedings) {
-    found <- vapply(1:25, function(seed) {
-      fit <- withr::with_seed(seed, cluster_kmeans(x, 3, init = init, starts = 1))
-      c(sort(fit$centers), fit$size[order(fit$centers)], fit$cost)
-    }, numeric(7))
+    found <- vapply(
+      1:25,
+      function(seed) {
+        fit <- withr::with_seed(seed, cluster_kmeans(x, 3, init = init, starts = 1))
+        c(sort(fit$centers), fit$size[order(fit$centers)], fit$cost)
+      },
+      numeric(7)
+    )
     expect_equal(found, matrix(c(1, 5, 9, 4, 2, 1, 0), 7, 25))
   }
   expect_equal(sort(cluster_kmeans(x, 3, sample_size = 3)$centers), c(1, 5, 9))
@@ -162,9 +168,15 @@ test_that("k-means++ draws rows in proportion to their squared distance, across 
   x <- replace(numeric(3000), c(10, 1100, 1200, 2100, 3000), c(1, 3, 5, 6, 8))
   set.seed(8)
   fit <- suppressWarnings(cluster_kmeans(x, 2, starts = 3000, max_iter = 1))
-  cost_with <- function(center) sum(tapply(x, x > center / 2, function(own) sum((own - mean(own))^2)))
+  cost_with <- function(center) {
+    sum(tapply(x, x > center / 2, function(own) sum((own - mean(own))^2)))
+  }
   # Drawing 3 or 5 takes the same rows, and so does drawing 6 or 8.
-  shares <- vapply(c(1, 3, 6), function(center) mean(abs(fit$start_costs - cost_with(center)) < 1e-6), 1)
+  shares <- vapply(
+    c(1, 3, 6),
+    function(center) mean(abs(fit$start_costs - cost_with(center)) < 1e-6),
+    1
+  )
   expect_lt(max(abs(shares - c(1, 9 + 25, 36 + 64) / 135)), 0.025)
 })
 
@@ -172,12 +184,18 @@ test_that("one seed gives one result, and R's own stream moves on", {
   x <- withr::with_seed(9, blobs(60000, 4, 15, 3))
   expect_reproducible(function() cluster_kmeans(x, 12, starts = 2))
   expect_reproducible(function() cluster_kmeans(round(x[1:3000, ]), 9))
-  expect_reproducible(function() cluster_kmeans(round(x), 6, metric = "manhattan", init = "farthest", starts = 1))
-  after <- vapply(11:12, function(seed) {
-    set.seed(seed)
-    expect_equal(sort(cluster_kmeans(c(1, 2, 3, 10, 11, 12), 2)$centers), c(2, 11))
-    runif(1)
-  }, 1)
+  expect_reproducible(function() {
+    cluster_kmeans(round(x), 6, metric = "manhattan", init = "farthest", starts = 1)
+  })
+  after <- vapply(
+    11:12,
+    function(seed) {
+      set.seed(seed)
+      expect_equal(sort(cluster_kmeans(c(1, 2, 3, 10, 11, 12), 2)$centers), c(2, 11))
+      runif(1)
+    },
+    1
+  )
   expect_true(after[1] != after[2])
 })
 
@@ -192,13 +210,18 @@ test_that("a fork made after threaded work gives the same result", {
 
 test_that("bad arguments are named", {
   expect_lode_error(cluster_kmeans(fruit_table), "`k` is missing")
-  for (k in list(0, 2.5, NA, "3", 1:2, Inf)) expect_lode_error(cluster_kmeans(fruit_table, k), "`k` must be")
+  for (k in list(0, 2.5, NA, "3", 1:2, Inf)) {
+    expect_lode_error(cluster_kmeans(fruit_table, k), "`k` must be")
+  }
   expect_lode_error(cluster_kmeans(fruit_table, 2, tol = NA), "`tol` must be")
   expect_lode_error(cluster_kmeans(fruit_table, 2, nstart = 5), "no argument `nstart`")
   expect_lode_error(cluster_kmeans(fruit_table, 2, init = "kmeans+"), "`init` must be one of")
   expect_lode_error(cluster_kmeans(fruit_table, 2, init = "rows", draws = 2), "`draws` applies")
   expect_lode_error(cluster_kmeans(fruit_table, 3, sample_size = 2), "`sample_size` must be")
-  expect_lode_error(cluster_kmeans(fruit_table, 2, algorithm = "hartigan", trace = TRUE), "no trace")
+  expect_lode_error(
+    cluster_kmeans(fruit_table, 2, algorithm = "hartigan", trace = TRUE),
+    "no trace"
+  )
   expect_lode_error(cluster_kmeans(1:9, centers = 3), "number of clusters")
   expect_lode_error(cluster_kmeans(fruit_table, fruit_table[1:2, ]), "centers =")
   expect_lode_error(from_rows(1:2, k = 3), "`centers` has 2 rows")

@@ -3,7 +3,11 @@ lesson <- c(1, 1, 2, 1, 2, 3, 3, 2)
 test_that("the lesson's partition has the known widths, in both variants", {
   expect_equal(mean(evaluate_silhouette(fruit_table, lesson)), 0.453620, tolerance = 1e-5)
   for (x in list(fruit_table, dist(fruit_table))) {
-    expect_equal(mean(evaluate_silhouette(x, lesson, variant = "lecture")), 0.672522, tolerance = 1e-5)
+    expect_equal(
+      mean(evaluate_silhouette(x, lesson, variant = "lecture")),
+      0.672522,
+      tolerance = 1e-5
+    )
   }
 })
 
@@ -51,7 +55,16 @@ test_that("bad labels and distances are named", {
   expect_lode_error(evaluate_silhouette(fruit_table, rep(1, 8)), "two clusters")
   expect_lode_error(evaluate_silhouette(fruit_table, 1:3), "each of the 8 rows")
   expect_lode_error(evaluate_silhouette(fruit_table, replace(lesson, 4, NA)), "rows 4")
-  expect_lode_error(evaluate_silhouette(dist(rbind(c(1, NA), c(NA, 2), 3:4)), c(1, 1, 2)), "rows 1 and 2")
-  expect_lode_error(evaluate_silhouette(replace(dist(1:4), 5, -1), c(1, 1, 2, 2)), "rows 2 and 4 is -1")
-  expect_lode_error(evaluate_silhouette(dist(1:3), c(1, 1, 2), metric = "manhattan"), "does not apply")
+  expect_lode_error(
+    evaluate_silhouette(dist(rbind(c(1, NA), c(NA, 2), 3:4)), c(1, 1, 2)),
+    "rows 1 and 2"
+  )
+  expect_lode_error(
+    evaluate_silhouette(replace(dist(1:4), 5, -1), c(1, 1, 2, 2)),
+    "rows 2 and 4 is -1"
+  )
+  expect_lode_error(
+    evaluate_silhouette(dist(1:3), c(1, 1, 2), metric = "manhattan"),
+    "does not apply"
+  )
 })

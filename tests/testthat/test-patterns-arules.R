@@ -7,7 +7,11 @@ test_that("transactions survive a round trip, with their hierarchy and identifie
   expect_true(methods::validObject(back))
   expect_equal(lapply(arules::LIST(back), sort), lapply(arules::LIST(x), sort))
   info <- arules::itemInfo(back)
-  expect_equal(info[match(arules::itemLabels(x), info$labels), ], arules::itemInfo(x), ignore_attr = "row.names")
+  expect_equal(
+    info[match(arules::itemLabels(x), info$labels), ],
+    arules::itemInfo(x),
+    ignore_attr = "row.names"
+  )
   named <- as_baskets(list(p = c("b", "a"), q = character(), r = "a"))
   expect_identical(as_baskets(as_arules(named)), named)
 })
@@ -23,7 +27,10 @@ test_that("arules finds the same rules and itemsets, with the same measures", {
   expect_equal(sorted(as_patterns(theirs)), sorted(ours))
   expect_equal(as_patterns(theirs)$lift, arules::quality(theirs)$lift)
   expect_equal(sorted(drop_redundant(as_patterns(theirs))), sorted(drop_redundant(ours)))
-  expect_equal(sorted(as_patterns(theirs[!arules::is.redundant(theirs)])), sorted(drop_redundant(ours)))
+  expect_equal(
+    sorted(as_patterns(theirs[!arules::is.redundant(theirs)])),
+    sorted(drop_redundant(ours))
+  )
   expect_equal(
     counts_of(as_patterns(arules::eclat(x, list(support = 0.003), quiet))),
     counts_of(mine_itemsets(x, 0.003))

@@ -3,8 +3,19 @@ digits <- function(x) stats::setNames(x$count, gsub("[{}, ]", "", x$items))
 
 test_that("the nine baskets have the textbook's itemsets, in reading order", {
   frequent <- c(
-    "1" = 6, "2" = 7, "3" = 6, "4" = 2, "5" = 2, "12" = 4, "13" = 4, "15" = 2, "23" = 4, "24" = 2,
-    "25" = 2, "123" = 2, "125" = 2
+    "1" = 6,
+    "2" = 7,
+    "3" = 6,
+    "4" = 2,
+    "5" = 2,
+    "12" = 4,
+    "13" = 4,
+    "15" = 2,
+    "23" = 4,
+    "24" = 2,
+    "25" = 2,
+    "123" = 2,
+    "125" = 2
   )
   mine <- function(target) digits(mine_itemsets(nine_baskets, min_count = 2, target = target))
   expect_equal(mine("frequent"), frequent)
@@ -12,20 +23,17 @@ test_that("the nine baskets have the textbook's itemsets, in reading order", {
   expect_equal(mine("maximal"), frequent[c("24", "123", "125")])
 })
 
-expect_definition <- function(x, min_count, max_size = Inf) {
-  expected <- reference_itemsets(x, min_count)
-  for (target in targets) {
-    found <- mine_itemsets(x, min_count = min_count, target = target, max_size = max_size)
-    wanted <- expected[expected[[target]] & expected$size <= max_size, ]
-    testthat::expect_identical(counts_of(found), counts_of(wanted))
-  }
-}
-
 test_that("small random baskets give the sets of the definition", {
   set.seed(1)
   for (trial in 1:60) {
     rows <- sample(c(1:12, 70, 200), 1)
-    x <- random_baskets(rows, sample(9, 1), runif(1, 0.1, 1), sample(rows, 1), sample(c(0, 0.05), 1))
+    x <- random_baskets(
+      rows,
+      sample(9, 1),
+      runif(1, 0.1, 1),
+      sample(rows, 1),
+      sample(c(0, 0.05), 1)
+    )
     expect_definition(x, sample(ceiling(rows / 3), 1), sample(c(1:4, Inf, Inf, Inf), 1))
   }
 })
@@ -61,9 +69,15 @@ test_that("there is no hidden cap on the length", {
 
 test_that("one long basket is refused as frequent sets, and is one closed or maximal set", {
   x <- list(1:40)
-  expect_lode_error(mine_itemsets(x, 0.5), "more than 20,000,000 itemsets.*closed", "lode_error_limit")
+  expect_lode_error(
+    mine_itemsets(x, 0.5),
+    "more than 20,000,000 itemsets.*closed",
+    "lode_error_limit"
+  )
   expect_lode_error(mine_rules(x, 0.5), "max_lhs", "lode_error_limit")
-  for (target in targets[-1]) expect_equal(mine_itemsets(x, 0.5, target = target)$size, 40)
+  for (target in targets[-1]) {
+    expect_equal(mine_itemsets(x, 0.5, target = target)$size, 40)
+  }
   expect_length(mine_itemsets(x, 0.5, max_size = 3), sum(choose(40, 1:3)))
   # Every subset is closed here, so a search through the closed sets would never end.
   each_but_one <- c(list(1:60), lapply(1:60, function(item) setdiff(1:60, item)))
@@ -74,7 +88,10 @@ test_that("the limit is exact", {
   for (target in targets) {
     size <- length(mine_itemsets(shop_baskets, 0.002, target = target))
     expect_length(mine_itemsets(shop_baskets, 0.002, target = target, limit = size), size)
-    expect_error(mine_itemsets(shop_baskets, 0.002, target = target, limit = size - 1), class = "lode_error_limit")
+    expect_error(
+      mine_itemsets(shop_baskets, 0.002, target = target, limit = size - 1),
+      class = "lode_error_limit"
+    )
   }
 })
 
@@ -82,7 +99,10 @@ test_that("empty baskets count in the support, and no result is a result", {
   expect_equal(mine_itemsets(list("a", NULL, character(), "a"), 0)$support, 0.5)
   for (x in list(list(NULL), list("a", "b"))) {
     none <- mine_itemsets(x, 1)
-    expect_equal(as.data.frame(none), data.frame(items = character(), count = integer(), support = double()))
+    expect_equal(
+      as.data.frame(none),
+      data.frame(items = character(), count = integer(), support = double())
+    )
     expect_match(printed(none), "^0 frequent itemsets")
     expect_length(drop_redundant(mine_rules(x, 1)), 0)
   }
@@ -90,7 +110,9 @@ test_that("empty baskets count in the support, and no result is a result", {
 
 test_that("the result does not depend on threads or instruction set", {
   x <- as_baskets(withr::with_seed(3, random_baskets(20000, 24, 0.5, kinds = 6, noise = 0.1)))
-  for (target in targets) expect_reproducible(function() mine_itemsets(x, 0.05, target = target))
+  for (target in targets) {
+    expect_reproducible(function() mine_itemsets(x, 0.05, target = target))
+  }
   expect_reproducible(function() mine_rules(x, 0.08, 0.9))
 })
 
@@ -111,7 +133,11 @@ test_that("Groceries has its published itemsets", {
   expect_equal(summary(mine_itemsets(x, 0.05, target = "maximal"))$patterns, c(24, 3))
   expect_equal(
     counts_of(subset(frequent, size == 2)),
-    c("{other vegetables, whole milk}" = 736, "{rolls/buns, whole milk}" = 557, "{whole milk, yogurt}" = 551)
+    c(
+      "{other vegetables, whole milk}" = 736,
+      "{rolls/buns, whole milk}" = 557,
+      "{whole milk, yogurt}" = 551
+    )
   )
   expect_equal(summary(mine_itemsets(x, 0.01))$patterns, c(88, 213, 32))
 })
@@ -128,7 +154,9 @@ test_that("the public data sets have their published counts", {
     x <- read_baskets(public_data(paste0("itemsets/", name, ".dat.gz")))
     support <- published[[name]][1]
     found <- vapply(targets, function(target) length(mine_itemsets(x, support, target = target)), 1)
-    if (length(published[[name]]) == 5) found <- c(found, length(mine_rules(x, support, 0.9, max_rhs = 1)))
+    if (length(published[[name]]) == 5) {
+      found <- c(found, length(mine_rules(x, support, 0.9, max_rhs = 1)))
+    }
     expect_equal(unname(found), published[[name]][-1], label = name)
   }
 })

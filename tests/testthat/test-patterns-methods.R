@@ -7,7 +7,9 @@ expect_rows <- function(x, rows) {
 }
 
 test_that("subscripts pick the rows of the data frame, and keep only what they need", {
-  for (i in list(c(9, 2, 2), -(1:5), table$lift > 5, integer())) expect_rows(rules[i], i)
+  for (i in list(c(9, 2, 2), -(1:5), table$lift > 5, integer())) {
+    expect_rows(rules[i], i)
+  }
   expect_rows(rev(tail(rules, 3)), nrow(table) - 0:2)
   expect_lt(length(unclass(rules[1])$tree$item), 6)
   expect_equal(itemsets[[12]], c("1", "2", "3"))
@@ -23,14 +25,19 @@ test_that("sorting and top-k agree with order(), ties included", {
   expect_rows(sort(rules, decreasing = FALSE, by = "count"), order(table$count))
   for (k in c(0, 1, 17, 1e6)) {
     expect_rows(top_patterns(rules, k, "count"), head(order(-table$count), k))
-    expect_rows(top_patterns(rules, k, c("count", "lift")), head(order(-table$count, -table$lift), k))
+    expect_rows(
+      top_patterns(rules, k, c("count", "lift")),
+      head(order(-table$count, -table$lift), k)
+    )
   }
   expect_lode_error(sort(itemsets, by = "lift"), "`by` must be one of")
   expect_lode_error(top_patterns(table), "must be the result")
 })
 
 test_that("subset() tests measures and items", {
-  holds <- function(side, items) vapply(rules, function(rule) any(unlist(rule[side]) %in% items), NA)
+  holds <- function(side, items) {
+    vapply(rules, function(rule) any(unlist(rule[side]) %in% items), NA)
+  }
   least <- 3
   expect_rows(subset(rules, "milk" %in% lhs & lift > least), holds("lhs", "milk") & table$lift > 3)
   expect_rows(subset(rules, rhs %in% c("beer", "jam")), holds("rhs", c("beer", "jam")))
@@ -43,10 +50,16 @@ test_that("subset() tests measures and items", {
 })
 
 test_that("a print states the conventions and what is not shown", {
-  expect_match(printed(itemsets), "^13 frequent itemsets in 9 baskets Count at least 2 \\(22.2%\\).*3 more")
+  expect_match(
+    printed(itemsets),
+    "^13 frequent itemsets in 9 baskets Count at least 2 \\(22.2%\\).*3 more"
+  )
   expect_match(printed(itemsets[1:2]), "^2 of 13 frequent")
   narrow <- mine_rules(shop_baskets, 0.02, 0.5, rhs = "milk", min_lhs = 0, max_lhs = 2)
-  expect_match(printed(narrow), "50%; the left side may be empty; at most 2 items on the left; right side from milk")
+  expect_match(
+    printed(narrow),
+    "50%; the left side may be empty; at most 2 items on the left; right side from milk"
+  )
 })
 
 test_that("the plots show the patterns", {

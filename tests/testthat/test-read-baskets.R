@@ -5,19 +5,36 @@ numbered <- stats::setNames(clean, 1:4)
 
 test_that("one basket a line is read however it was saved", {
   variants <- list(
-    lines, gsub(",", ";", lines), gsub(",", "\t", lines), gsub(",", " , ", lines), paste0(lines, ",,"),
-    paste0("\"", gsub(",", "\",\"", lines), "\""), c("", lines[1:2], "  ", ",,", lines[3:4], ""),
-    c(paste0("\ufeff", lines[1]), lines[-1]), c("# Sales, by receipt", lines),
-    c("sep=;", gsub(",", ";", lines)), paste0(lines, c(",NA", ",NA,NA", "", ",NA"))
+    lines,
+    gsub(",", ";", lines),
+    gsub(",", "\t", lines),
+    gsub(",", " , ", lines),
+    paste0(lines, ",,"),
+    paste0("\"", gsub(",", "\",\"", lines), "\""),
+    c("", lines[1:2], "  ", ",,", lines[3:4], ""),
+    c(paste0("\ufeff", lines[1]), lines[-1]),
+    c("# Sales, by receipt", lines),
+    c("sep=;", gsub(",", ";", lines)),
+    paste0(lines, c(",NA", ",NA,NA", "", ",NA"))
   )
-  for (variant in variants) expect_identical(read_baskets(text_file(variant)), clean)
-  for (end in c("\r\n", "\r")) expect_identical(read_baskets(text_file(lines, end)), clean)
+  for (variant in variants) {
+    expect_identical(read_baskets(text_file(variant)), clean)
+  }
+  for (end in c("\r\n", "\r")) {
+    expect_identical(read_baskets(text_file(lines, end)), clean)
+  }
   expect_identical(read_baskets(text_file(paste(lines, collapse = "\n"), "")), clean)
-  expect_identical(read_baskets(text_file(paste(1:4, lines, sep = ",")), "basket", id = 1), numbered)
+  expect_identical(
+    read_baskets(text_file(paste(1:4, lines, sep = ",")), "basket", id = 1),
+    numbered
+  )
 })
 
 test_that("FIMI files and compressed files are read", {
-  expect_equal(as.list(read_baskets(text_file(c("10 2 ", " 2\t3  7", "7")))), list(c("2", "10"), c("2", "3", "7"), "7"))
+  expect_equal(
+    as.list(read_baskets(text_file(c("10 2 ", " 2\t3  7", "7")))),
+    list(c("2", "10"), c("2", "3", "7"), "7")
+  )
   many <- rep(lines, 3000)
   for (compress in list(gzfile, bzfile, xzfile)) {
     path <- withr::local_tempfile()
@@ -33,8 +50,14 @@ test_that("apostrophes and stray quotes are text, and quoted fields hold separat
   items <- count_items(read_baskets(text_file(c("baker's yeast,milk", "milk,cook's salt", "milk"))))
   expect_equal(items$item, c("milk", "baker's yeast", "cook's salt"))
   expect_equal(items$count, c(3, 1, 1))
-  odd <- read_baskets(text_file(c("\"nuts, salted\",12\" pizza", "\"a \"\"b\"\"\",\"big\" fish,12\" pizza")))
-  expect_equal(as.list(odd), list(c("12\" pizza", "nuts, salted"), c("\"big\" fish", "12\" pizza", "a \"b\"")))
+  odd <- read_baskets(text_file(c(
+    "\"nuts, salted\",12\" pizza",
+    "\"a \"\"b\"\"\",\"big\" fish,12\" pizza"
+  )))
+  expect_equal(
+    as.list(odd),
+    list(c("12\" pizza", "nuts, salted"), c("\"big\" fish", "12\" pizza", "a \"b\""))
+  )
   expect_lode_error(read_baskets(text_file(c("a,b", "a,\"b", "c,12\",a"))), "quote in line 2")
 })
 
@@ -51,21 +74,40 @@ test_that("the encoding is honoured in every layout, and a wrong one is named", 
 
 test_that("a long file is recognised by its header, below a title too", {
   variants <- list(
-    c("order_id,product", long), c("ORDER ID;Product", gsub(",", ";", long)),
-    c("Sales export", "", "tid,item", long), c("qty,basket,item,", paste0("1,", long, ",")),
+    c("order_id,product", long),
+    c("ORDER ID;Product", gsub(",", ";", long)),
+    c("Sales export", "", "tid,item", long),
+    c("qty,basket,item,", paste0("1,", long, ",")),
     c("Sales,", "Printed,today", "Receipt,Article", long)
   )
-  for (variant in variants) expect_identical(read_baskets(text_file(variant)), numbered)
-  expect_identical(read_baskets(text_file(c("who,what", long)), id = "Who", item = "what"), numbered)
+  for (variant in variants) {
+    expect_identical(read_baskets(text_file(variant)), numbered)
+  }
+  expect_identical(
+    read_baskets(text_file(c("who,what", long)), id = "Who", item = "what"),
+    numbered
+  )
   expect_identical(read_baskets(text_file(c("who,what", long)), "long"), numbered)
   expect_identical(read_baskets(text_file(long), "long"), numbered)
   expect_lode_error(read_baskets(text_file(c("tid,item", long, "5,"))), "Line 10 has no value")
-  expect_lode_error(read_baskets(text_file(c("tid,item", long, "5,nuts, salted"))), "Line 10 has more fields")
-  expect_lode_error(read_baskets(text_file(c("who,what", long)), id = "who", item = "wat"), "\"wat\"")
+  expect_lode_error(
+    read_baskets(text_file(c("tid,item", long, "5,nuts, salted"))),
+    "Line 10 has more fields"
+  )
+  expect_lode_error(
+    read_baskets(text_file(c("who,what", long)), id = "who", item = "wat"),
+    "\"wat\""
+  )
 })
 
 test_that("tables of attributes and of truth values are read", {
-  truth <- c("\"\",bread,jam,tea,whole milk", "1,1,0,0,1", "2,0,0,1,0", "3,0,1,1,1", "4,TRUE,true,0,NA")
+  truth <- c(
+    "\"\",bread,jam,tea,whole milk",
+    "1,1,0,0,1",
+    "2,0,0,1,0",
+    "3,0,1,1,1",
+    "4,TRUE,true,0,NA"
+  )
   expect_identical(read_baskets(text_file(truth)), numbered)
   weather <- text_file(c("sky,wind,play", "sun,1,no", "rain,0,yes", "sun,0,"))
   expect_lode_error(read_baskets(weather), "format = \"table\"")
@@ -78,7 +120,12 @@ test_that("tables of attributes and of truth values are read", {
 test_that("a file with two readings is not guessed at", {
   expect_lode_error(read_baskets(text_file(long)), "unclear")
   expect_lode_error(read_baskets(text_file(c("who,what", long))), "unclear")
-  titles <- list(c("Sales", ""), "Sales of last March", "Item1,Item2,Item3", c("Shop: north", "Year: 2026", ""))
+  titles <- list(
+    c("Sales", ""),
+    "Sales of last March",
+    "Item1,Item2,Item3",
+    c("Shop: north", "Year: 2026", "")
+  )
   for (title in titles) {
     path <- text_file(c(title, lines))
     expect_lode_error(read_baskets(path), paste0("title or header.*skip = ", sum(nzchar(title))))

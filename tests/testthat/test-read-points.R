@@ -3,15 +3,32 @@ clean <- data.frame(x = c(1.5, 2, -3, 4), y = c(10, 2000.25, 12, 100), row.names
 
 test_that("a table is read however it was saved", {
   variants <- list(
-    rows, gsub(",", "\t", rows), gsub(",", "   ", rows), gsub(",", ", ", rows), paste0(rows, ","),
-    chartr(",.", ";,", rows), c("sep=;", gsub(",", ";", rows)), c("Measurements", "", rows),
-    c("Measurements,,", rows), c("Exported,today", "Rows,4", "", rows), c(rows[1:3], "", " ", rows[4:5], ",,"),
-    paste0("\"", gsub(",", "\",\"", rows), "\""), c("\ufeff,x,y", rows[-1]), c("x,y", rows[-1])
+    rows,
+    gsub(",", "\t", rows),
+    gsub(",", "   ", rows),
+    gsub(",", ", ", rows),
+    paste0(rows, ","),
+    chartr(",.", ";,", rows),
+    c("sep=;", gsub(",", ";", rows)),
+    c("Measurements", "", rows),
+    c("Measurements,,", rows),
+    c("Exported,today", "Rows,4", "", rows),
+    c(rows[1:3], "", " ", rows[4:5], ",,"),
+    paste0("\"", gsub(",", "\",\"", rows), "\""),
+    c("\ufeff,x,y", rows[-1]),
+    c("x,y", rows[-1])
   )
-  for (variant in variants) expect_equal(read_points(text_file(variant)), clean)
-  for (end in c("\r\n", "\r")) expect_equal(read_points(text_file(rows, end)), clean)
+  for (variant in variants) {
+    expect_equal(read_points(text_file(variant)), clean)
+  }
+  for (end in c("\r\n", "\r")) {
+    expect_equal(read_points(text_file(rows, end)), clean)
+  }
   expect_equal(read_points(text_file(rows[-1])), stats::setNames(clean, c("V2", "V3")))
-  expect_equal(read_points(text_file(c("  1  2", " 30 40"))), data.frame(V1 = c(1, 30), V2 = c(2, 40)))
+  expect_equal(
+    read_points(text_file(c("  1  2", " 30 40"))),
+    data.frame(V1 = c(1, 30), V2 = c(2, 40))
+  )
   expect_equal(read_points(text_file(c("x", "1", "2"))), data.frame(x = 1:2))
 })
 

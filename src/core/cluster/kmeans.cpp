@@ -47,8 +47,9 @@ KMeansResult run_start(Context& context, const Screen& screen, const KMeansOptio
   }
   const Buffer<double> values = sample_rows(context, x, options.sample_size, options.k, random);
   const MatrixView sample(values.data(), values.size() / x.columns(), x.columns());
-  KMeansResult fit = lloyd(context, Screen(context, sample, options.metric),
-                           seed_centers(context, sample, options, random, nullptr), options, nullptr);
+  KMeansResult fit =
+      lloyd(context, Screen(context, sample, options.metric),
+            seed_centers(context, sample, options, random, nullptr), options, nullptr);
   const Buffer<Index> labels = nearest_centers(context, screen, fit.centers);
   fit.costs = cluster_costs(context, screen, fit.centers, labels);
   return fit;
@@ -70,16 +71,17 @@ KMeansResult kmeans(Context& context, MatrixView x, const KMeansOptions& options
   std::size_t winner = options.starts;
   std::vector<double> costs(options.starts);
   std::mutex mutex;
-  parallel_for(context, options.starts, side_by_side ? work : 0, [&](std::size_t start, Context& worker) {
-    KMeansResult fit = run_start(worker, screen, options, start, nullptr);
-    const std::lock_guard<std::mutex> lock(mutex);
-    costs[start] = total(fit.costs);
-    if (winner == options.starts ||
-        std::pair(costs[start], start) < std::pair(costs[winner], winner)) {
-      winner = start;
-      best = std::move(fit);
-    }
-  });
+  parallel_for(context, options.starts, side_by_side ? work : 0,
+               [&](std::size_t start, Context& worker) {
+                 KMeansResult fit = run_start(worker, screen, options, start, nullptr);
+                 const std::lock_guard<std::mutex> lock(mutex);
+                 costs[start] = total(fit.costs);
+                 if (winner == options.starts ||
+                     std::pair(costs[start], start) < std::pair(costs[winner], winner)) {
+                   winner = start;
+                   best = std::move(fit);
+                 }
+               });
 
   if (sampled) {
     best = lloyd(context, screen, best.centers, options, trace);

@@ -79,7 +79,8 @@ class Lloyd {
     for (std::size_t first = 0; first < x_.rows(); first += simd::kTileRows) {
       tile.load(x_, first, x_.rows());
       const auto measure_tile = [&](std::size_t center, std::size_t count) {
-        tile_costs(context_.simd(), Metric::euclidean, tile, centers[center], count, &costs[center]);
+        tile_costs(context_.simd(), Metric::euclidean, tile, centers[center], count,
+                   &costs[center]);
         context_.tick(count * x_.columns() * simd::kTileRows);
       };
       measure_tile(0, k_);
@@ -175,9 +176,10 @@ class Lloyd {
     record_centers();
     const std::vector<double> costs =
         cluster_costs(context_, screen_, partition_.centers(), labels_);
-    trace_->add("rounds", {Trace::count("round", round_), Trace::count("moved", moved),
-                           Trace::number("shift", shift),
-                           Trace::number("cost", std::accumulate(costs.begin(), costs.end(), 0.0))});
+    trace_->add(
+        "rounds",
+        {Trace::count("round", round_), Trace::count("moved", moved), Trace::number("shift", shift),
+         Trace::number("cost", std::accumulate(costs.begin(), costs.end(), 0.0))});
   }
 
   Context& context_;
@@ -198,8 +200,8 @@ KMeansResult lloyd(Context& context, const Screen& screen, Points centers,
   return Lloyd(context, screen, std::move(centers), trace).run(options);
 }
 
-std::vector<double> cluster_costs(Context& context, const Screen& screen,
-                                  const Points& centers, Span<const Index> labels) {
+std::vector<double> cluster_costs(Context& context, const Screen& screen, const Points& centers,
+                                  Span<const Index> labels) {
   const MatrixView x = screen.data();
   const std::size_t k = centers.size();
   const Blocks blocks(x.rows(), std::max(kBlockRows, k));

@@ -14,7 +14,7 @@ KMeansResult lloyd(Context& context, const Screen& screen, Points centers,
                    const KMeansOptions& options, Trace* trace);
 
 // The summed cost of each cluster's rows to its centre.
-std::vector<double> cluster_costs(Context& context, const Screen& screen,
-                                  const Points& centers, Span<const Index> labels);
+std::vector<double> cluster_costs(Context& context, const Screen& screen, const Points& centers,
+                                  Span<const Index> labels);
 
 }  // namespace lode

@@ -50,7 +50,9 @@ void Partition::apply(Context& context, Span<const Buffer<Move>> moves, Span<con
 // A group of columns is one task and takes the moves in row order, so the sums need no merging.
 void Partition::update_means(Context& context, Span<const Buffer<Move>> moves, std::size_t count) {
   parallel_for(context, Blocks(x_.columns(), kGroup), 10 * count, [&](Block group, Context&) {
-    const auto column = [&](std::size_t j) { return x_.column(std::min(group.first + j, group.last - 1)); };
+    const auto column = [&](std::size_t j) {
+      return x_.column(std::min(group.first + j, group.last - 1));
+    };
     const std::array<const double*, kGroup> from{column(0), column(1), column(2), column(3)};
     Sums* sums = &sums_[group.index * stride_];
     for (const Buffer<Move>& part : moves) {
@@ -61,7 +63,8 @@ void Partition::update_means(Context& context, Span<const Buffer<Move>> moves, s
         const auto [row, source, target] = part[i];
         const Sums::Values values{from[0][row], from[1][row], from[2][row], from[3][row]};
         sums[target].add(values);
-        if (source != kUnassigned) sums[source].add({-values[0], -values[1], -values[2], -values[3]});
+        if (source != kUnassigned)
+          sums[source].add({-values[0], -values[1], -values[2], -values[3]});
       }
     }
     for (std::size_t c = 0; c < sizes_.size(); ++c) {
@@ -84,17 +87,18 @@ void Partition::update_medians(Context& context, Span<const Index> labels) {
     if (changed_[labels[i]] != 0) rows[next[labels[i]]++] = static_cast<Index>(i);
   }
 
-  parallel_for(context, x_.columns(), 30 * rows.size() * x_.columns(), [&](std::size_t j, Context& worker) {
-    Buffer<double> values;
-    for (std::size_t c = 0; c < k; ++c) {
-      const std::size_t size = first[c + 1] - first[c];
-      if (size == 0) continue;
-      const Span<double> own(scratch(values, size), size);
-      for (std::size_t i = 0; i < size; ++i) own[i] = x_(rows[first[c] + i], j);
-      centers_[c][j] = median(own);
-      worker.tick(30 * size);
-    }
-  });
+  parallel_for(context, x_.columns(), 30 * rows.size() * x_.columns(),
+               [&](std::size_t j, Context& worker) {
+                 Buffer<double> values;
+                 for (std::size_t c = 0; c < k; ++c) {
+                   const std::size_t size = first[c + 1] - first[c];
+                   if (size == 0) continue;
+                   const Span<double> own(scratch(values, size), size);
+                   for (std::size_t i = 0; i < size; ++i) own[i] = x_(rows[first[c] + i], j);
+                   centers_[c][j] = median(own);
+                   worker.tick(30 * size);
+                 }
+               });
 }
 
 }  // namespace lode

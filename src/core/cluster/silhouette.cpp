@@ -59,8 +59,13 @@ class Scorer {
 // is compared with itself and with all later rows; both ends of a pair take their share.
 class PairSums {
  public:
-  PairSums(MatrixView x, Metric metric, Span<const Index> labels, std::size_t clusters, Scorer& scorer)
-      : metric_(metric), scorer_(scorer), first_(clusters + 1), rows_(x.rows()), to_current_(x.rows()) {
+  PairSums(MatrixView x, Metric metric, Span<const Index> labels, std::size_t clusters,
+           Scorer& scorer)
+      : metric_(metric),
+        scorer_(scorer),
+        first_(clusters + 1),
+        rows_(x.rows()),
+        to_current_(x.rows()) {
     for (std::size_t c = 0; c < clusters; ++c) first_[c + 1] = first_[c] + scorer.size(c);
     std::vector<std::size_t> next = first_;
     for (std::size_t i = 0; i < x.rows(); ++i) rows_[next[labels[i]]++] = static_cast<Index>(i);
@@ -180,7 +185,8 @@ Silhouette silhouette(Context& context, Span<const double> distances, Span<const
     std::vector<double> own(options.clusters);
     for (std::size_t j = block.first; j < block.last; ++j) {
       const double* below = column(j);
-      for (std::size_t c = 0; c < own.size(); ++c) own[c] = sums[c * block.size() + j - block.first];
+      for (std::size_t c = 0; c < own.size(); ++c)
+        own[c] = sums[c * block.size() + j - block.first];
       for (std::size_t i = j + 1; i < n; ++i) own[labels[i]] += below[i - j - 1];
       for (std::size_t c = 0; c < own.size(); ++c) scorer.take(j, c, own[c]);
     }

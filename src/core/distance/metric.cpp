@@ -29,7 +29,9 @@ struct Euclidean {
 
 struct Manhattan {
   static constexpr std::size_t kLead = 0;
-  LODE_INLINE static void add(double& sum, const double& a, const double& b) { sum += std::abs(a - b); }
+  LODE_INLINE static void add(double& sum, const double& a, const double& b) {
+    sum += std::abs(a - b);
+  }
   template <class V>
   LODE_INLINE static void add(V& sum, const V& a, const V& b) {
     using Bits = typename simd::VectorOf<std::int64_t, sizeof(V)>::Type;

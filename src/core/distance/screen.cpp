@@ -69,9 +69,9 @@ struct ScreenKernel {
   struct Sink : simd::TwoSmallest<float, Isa> {
     PerRow<float>* scores = nullptr;
     std::size_t row = 0;
-    LODE_INLINE void take(std::size_t point, std::size_t v, V<Isa>& sum) {
-      if constexpr (WithLeads) simd::store(&scores[point][row + v * simd::kLanes<float, Isa>], sum);
-      simd::TwoSmallest<float, Isa>::take(point, v, sum);
+    LODE_INLINE void take(std::size_t p, std::size_t v, V<Isa>& sum) {
+      if constexpr (WithLeads) simd::store(&scores[p][row + v * simd::kLanes<float, Isa>], sum);
+      simd::TwoSmallest<float, Isa>::take(p, v, sum);
     }
   };
 
@@ -124,7 +124,8 @@ struct ScreenKernel {
     }
     nearest.all_proved = simd::least(least_margin) > 0;
     if constexpr (WithLeads) {
-      find_leads<Isa>(scores, count, best, -simd::least(-most_cost), -simd::least(-most_length), g, leads);
+      find_leads<Isa>(scores, count, best, -simd::least(-most_cost), -simd::least(-most_length), g,
+                      leads);
     }
   }
 

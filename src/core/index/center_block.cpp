@@ -239,7 +239,8 @@ void CenterBlock::settle(Context& context, const CenterRound& round, std::size_t
     rows[count++] = order_[tile * kTileRows + i];
   }
   Span<const double> points(round.centers[0], round.centers.size() * dims());
-  if (!workspace.rivals_.empty()) points = pack(points.data(), dims(), workspace.rivals_, workspace.points_);
+  if (!workspace.rivals_.empty())
+    points = pack(points.data(), dims(), workspace.rivals_, workspace.points_);
   workspace.exact_.gather(screen_.data(), {rows.data(), count});
   simd::PerRow<Index> exact;
   tile_nearest(context.simd(), screen_.metric(), workspace.exact_, points.data(),
@@ -253,7 +254,8 @@ void CenterBlock::record(const CenterRound& round, std::size_t tile, const Scree
   TileState& state = states_[tile];
   const std::size_t size = tiles_[tile].size();
   state.margins = nearest.margin;
-  const bool same = std::equal(state.labels.begin(), state.labels.begin() + size, nearest.point.begin());
+  const bool same =
+      std::equal(state.labels.begin(), state.labels.begin() + size, nearest.point.begin());
   if (!same) {
     const Index* rows = &order_[tile * kTileRows];
     std::uint64_t* changed = workspace.changed_.data();

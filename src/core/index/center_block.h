@@ -59,7 +59,8 @@ class CenterBlock {
   CenterBlock(const Screen& screen, Block rows, Index* labels)
       : screen_(screen), rows_(rows), labels_(labels), tiles_(rows.size(), simd::kTileRows) {}
 
-  void assign(Context& context, const CenterRound& round, Workspace& workspace, Buffer<Move>& moves);
+  void assign(Context& context, const CenterRound& round, Workspace& workspace,
+              Buffer<Move>& moves);
 
   // To be called when someone else has changed a label.
   void forget() { stale_ = true; }

@@ -106,7 +106,8 @@ void BitTable::assign(Context& context, const RowTable& rows) {
   const std::size_t words = words_;
   for (const Index* row = rows.entries().begin(); row != rows.entries().end();) {
     const Index* end = row + 1;
-    for (auto rest = static_cast<unsigned>(-*row); rest != 0; rest = weighted_ ? rest & (rest - 1) : rest - 1) {
+    for (auto rest = static_cast<unsigned>(-*row); rest != 0;
+         rest = weighted_ ? rest & (rest - 1) : rest - 1) {
       const std::size_t place = next[weighted_ ? __builtin_ctz(rest) : 0]++;
       Word* word = bits + place / 64;
       const Word bit = Word{1} << (place % 64);

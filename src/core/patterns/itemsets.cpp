@@ -75,9 +75,9 @@ class Search {
   bool project(const Level& parent, const Branch& branch, Level& child) {
     child.perfect.clear();
     child.as_bits = parent.as_bits;
-    return parent.as_bits ? child.bits.project(*context_, parent.bits, branch, child.perfect)
-                          : child.rows.project(*context_, parent.rows, branch, workspace_,
-                                               child.perfect);
+    return parent.as_bits
+               ? child.bits.project(*context_, parent.bits, branch, child.perfect)
+               : child.rows.project(*context_, parent.rows, branch, workspace_, child.perfect);
   }
 
   // Adds the parent's column j to the head.
@@ -91,7 +91,7 @@ class Search {
     }
 
     // Under a cap, an item that is in all baskets cannot simply be added to every set.
-    const Branch branch{column, j, first_excluded, options_.min_count, !(all_sets() && capped_),
+    const Branch branch{column,     j, first_excluded, options_.min_count, !(all_sets() && capped_),
                         !all_sets()};
     Level& child = level(head.depth++);
     if (!project(parent, branch, child)) return;
@@ -228,7 +228,8 @@ FoundSets find_itemsets(Context& context, const BasketsView& baskets,
   std::vector<SetLog> logs(width);
   context.plan(width);
   // The work cannot be foreseen, but few items mean few sets.
-  const std::size_t work = 20 * baskets.entries().size() + (std::size_t{1} << std::min<std::size_t>(width / 2, 30));
+  const std::size_t work =
+      20 * baskets.entries().size() + (std::size_t{1} << std::min<std::size_t>(width / 2, 30));
   parallel_for(context, width, work, [&](std::size_t j, Context& worker) {
     logs[j] = searches.get(worker, options, capped, limits).run(worker, root, j, first_required);
     worker.advance(1);

@@ -33,7 +33,7 @@ struct Branch {
   std::size_t tail_end;        // The columns before this one may join the child's tail,
   std::size_t first_excluded;  // and those from this one on, its excluded columns.
   Index min_count;
-  bool split_perfect;  // List tail items that are in all the child's baskets apart from the tail.
+  bool split_perfect;    // List tail items that are in all the child's baskets apart from the tail.
   bool stop_if_covered;  // Give up if an excluded item is in all the child's baskets.
 };
 

@@ -11,7 +11,9 @@ namespace {
 struct Confidence {
   std::int64_t count = -1;  // Below that of any rule.
   std::int64_t total = 1;
-  bool operator<(const Confidence& other) const { return count * other.total < other.count * total; }
+  bool operator<(const Confidence& other) const {
+    return count * other.total < other.count * total;
+  }
 };
 
 // Left sides as a trie over their rising items. Each node knows the best confidence below it, so
@@ -74,7 +76,8 @@ class LeftSides {
 };
 
 // Numbers the distinct right sides. Different nodes may spell the same set.
-std::vector<Index> group_by_right(Context& context, const SetTreeView& tree, Span<const Index> right) {
+std::vector<Index> group_by_right(Context& context, const SetTreeView& tree,
+                                  Span<const Index> right) {
   std::vector<Index> place(tree.size(), -1);
   std::vector<Index> nodes;
   for (const Index node : right) {
@@ -91,7 +94,8 @@ std::vector<Index> group_by_right(Context& context, const SetTreeView& tree, Spa
 
 }  // namespace
 
-std::vector<char> find_redundant(Context& context, const SetTreeView& tree, const RuleSpans& rules) {
+std::vector<char> find_redundant(Context& context, const SetTreeView& tree,
+                                 const RuleSpans& rules) {
   const std::size_t count = rules.counts.size();
   require_intact(rules.left.size() == count && rules.right.size() == count);
   std::vector<char> redundant(count);
@@ -109,7 +113,8 @@ std::vector<char> find_redundant(Context& context, const SetTreeView& tree, cons
   // Short left sides first. A redundant rule need not be stored: what beats it beats more.
   context.plan(count);
   parallel_for(context, group_count, 300 * count, [&](std::size_t g, Context& worker) {
-    const Span<Index> own(&members.items[members.offsets[g]], members.offsets[g + 1] - members.offsets[g]);
+    const Span<Index> own(&members.items[members.offsets[g]],
+                          members.offsets[g + 1] - members.offsets[g]);
     std::stable_sort(own.begin(), own.end(), [&](Index a, Index b) { return sizes[a] < sizes[b]; });
     LeftSides kept;
     std::vector<Index> items;

@@ -19,7 +19,11 @@ bool allows(const std::vector<bool>& side, Index item) { return side.empty() || 
 class Splitter {
  public:
   Splitter(const SetTreeView& tree, const SetIndex& index, const RuleOptions& options, Quota& quota)
-      : tree_(tree), index_(index), options_(options), confidence_(options.confidence), quota_(quota) {}
+      : tree_(tree),
+        index_(index),
+        options_(options),
+        confidence_(options.confidence),
+        quota_(quota) {}
 
   Buffer<Rule> run(Context& context, Block block) {
     context_ = &context;
@@ -73,10 +77,12 @@ class Splitter {
   }
 
   void split(Set& set) {
-    if (set.fixed_size > 0 && !(fits(set, set.fixed_size) && try_rule(set, set.fixed, set.fixed_size))) {
+    if (set.fixed_size > 0 &&
+        !(fits(set, set.fixed_size) && try_rule(set, set.fixed, set.fixed_size))) {
       return;
     }
-    if (fits(set, set.fixed_size + 1)) grow(set, set.fixed, set.fixed_size + 1, 0, set.movable.size());
+    if (fits(set, set.fixed_size + 1))
+      grow(set, set.fixed, set.fixed_size + 1, 0, set.movable.size());
   }
 
   bool fits(const Set& set, std::size_t right_size) const {
@@ -108,7 +114,8 @@ class Splitter {
     }
     const std::size_t end = movable.size();
     for (std::size_t i = stacked; i + 1 < end; ++i) prefetch(set, right ^ movable[i], i + 1, end);
-    for (std::size_t i = stacked; i + 1 < end; ++i) grow(set, right ^ movable[i], size + 1, i + 1, end);
+    for (std::size_t i = stacked; i + 1 < end; ++i)
+      grow(set, right ^ movable[i], size + 1, i + 1, end);
     movable.resize(stacked);
     context_->tick(40 * (last - first));
     if (rules_.size() > booked_ + 4096) book();
@@ -181,7 +188,8 @@ ItemsetOptions itemsets_for_rules(const BasketsView& baskets, const RuleOptions&
     const bool by_left = options.min_left > 0 && left.entries < right.entries;
     search.required = by_left ? options.left : options.right;
   }
-  search.max_size = std::min(options.max_left, left.items) + std::min(options.max_right, right.items);
+  search.max_size =
+      std::min(options.max_left, left.items) + std::min(options.max_right, right.items);
   return search;
 }
 

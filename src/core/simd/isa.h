@@ -71,9 +71,9 @@ LODE_INLINE auto least(const V& values) {
 //   mark(a, b, x, y)      a = b, in the lanes where x < y
 //   count_bits(a)         a = the number of set bits in each 64-bit lane
 // LODE_LANE_OPERATIONS defines the first four from a family of intrinsics.
-#define LODE_LANE_OPERATIONS(TARGET, V, T, PREFIX, SUFFIX) \
-  TARGET static void fill(V& a, T s) { a = PREFIX##_set1_##SUFFIX(s); } \
-  TARGET static void root(V& a) { a = PREFIX##_sqrt_##SUFFIX(a); }               \
+#define LODE_LANE_OPERATIONS(TARGET, V, T, PREFIX, SUFFIX)                        \
+  TARGET static void fill(V& a, T s) { a = PREFIX##_set1_##SUFFIX(s); }           \
+  TARGET static void root(V& a) { a = PREFIX##_sqrt_##SUFFIX(a); }                \
   TARGET static void lower(V& a, const V& b) { a = PREFIX##_min_##SUFFIX(a, b); } \
   TARGET static void raise(V& a, const V& b) { a = PREFIX##_max_##SUFFIX(a, b); }
 
@@ -123,15 +123,15 @@ using Baseline = Portable<16>;
 
 #ifdef LODE_WIDE_VECTORS
 // Looks up the bits of each half byte in a table held in a register, and adds the bytes of a lane.
-#define LODE_COUNT_BITS(TARGET, I, PREFIX) \
-  TARGET static void count_bits(VectorOf<std::uint64_t, sizeof(I)>::Type& a) { \
-    I table{}; \
-    LODE_UNROLL for (std::size_t i = 0; i < sizeof(I) / 8; ++i) { \
-      table[i] = i % 2 == 0 ? 0x0302020102010100LL : 0x0403030203020201LL; \
-    } \
-    const I low = reinterpret_cast<I>(a & 0x0f0f0f0f0f0f0f0fULL); \
-    const I high = reinterpret_cast<I>((a >> 4) & 0x0f0f0f0f0f0f0f0fULL); \
-    const I bytes = PREFIX##_shuffle_epi8(table, low) + PREFIX##_shuffle_epi8(table, high); \
+#define LODE_COUNT_BITS(TARGET, I, PREFIX)                                                         \
+  TARGET static void count_bits(VectorOf<std::uint64_t, sizeof(I)>::Type& a) {                     \
+    I table{};                                                                                     \
+    LODE_UNROLL for (std::size_t i = 0; i < sizeof(I) / 8; ++i) {                                  \
+      table[i] = i % 2 == 0 ? 0x0302020102010100LL : 0x0403030203020201LL;                         \
+    }                                                                                              \
+    const I low = reinterpret_cast<I>(a & 0x0f0f0f0f0f0f0f0fULL);                                  \
+    const I high = reinterpret_cast<I>((a >> 4) & 0x0f0f0f0f0f0f0f0fULL);                          \
+    const I bytes = PREFIX##_shuffle_epi8(table, low) + PREFIX##_shuffle_epi8(table, high);        \
     a = reinterpret_cast<VectorOf<std::uint64_t, sizeof(I)>::Type>(PREFIX##_sad_epu8(bytes, I{})); \
   }
 
@@ -142,9 +142,9 @@ struct Avx2 : Portable<32> {
 };
 
 // The masked forms with a full mask: GCC 12 warns of an unset value inside the plain ones.
-#define LODE_MASKED_OPERATIONS(V, T, SUFFIX, ALL) \
-  LODE_AVX512 static void fill(V& a, T s) { a = _mm512_set1_##SUFFIX(s); } \
-  LODE_AVX512 static void root(V& a) { a = _mm512_maskz_sqrt_##SUFFIX(ALL, a); }              \
+#define LODE_MASKED_OPERATIONS(V, T, SUFFIX, ALL)                                               \
+  LODE_AVX512 static void fill(V& a, T s) { a = _mm512_set1_##SUFFIX(s); }                      \
+  LODE_AVX512 static void root(V& a) { a = _mm512_maskz_sqrt_##SUFFIX(ALL, a); }                \
   LODE_AVX512 static void lower(V& a, const V& b) { a = _mm512_maskz_min_##SUFFIX(ALL, a, b); } \
   LODE_AVX512 static void raise(V& a, const V& b) { a = _mm512_maskz_max_##SUFFIX(ALL, a, b); } \
   LODE_AVX512 static void mark(V& a, const V& b, const V& x, const V& y) { a = x < y ? b : a; }

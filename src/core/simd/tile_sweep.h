@@ -21,8 +21,8 @@ constexpr std::size_t kSweepRows = kSweepVectors* kLanes<T, Isa>;
 // A `Term` has `kLead`, the count of values (0 or 1) that precede a point's coordinates and start
 // its sum, and `add(sum, rows, coordinate)`. A `Sink` has `take(point, vector, sum)`.
 template <class Isa, class Term, std::size_t Count, class T, class Sink>
-LODE_INLINE void sweep_points(TileView<T> tile, std::size_t row, const T* points,
-                              std::size_t first, Sink& sink) {
+LODE_INLINE void sweep_points(TileView<T> tile, std::size_t row, const T* points, std::size_t first,
+                              Sink& sink) {
   using V = Vector<T, Isa>;
   const std::size_t dims = tile.dims;
   const std::size_t stride = dims + Term::kLead;
