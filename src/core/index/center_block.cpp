@@ -125,7 +125,8 @@ void CenterBlock::sort_rows(std::size_t centers) {
   const auto margin = [&](std::size_t i) { return states_[i / kTileRows].margins[i % kTileRows]; };
   std::size_t classes = 0;
   for (std::size_t i = 0; i < rows_.size(); ++i) classes += margin_class(margin(i));
-  const int lowest = static_cast<int>(classes / rows_.size()) - (kClasses - 4);
+  const int lowest =
+      static_cast<int>(classes / std::max<std::size_t>(rows_.size(), 1)) - (kClasses - 4);
 
   Buffer<Index> keys(rows_.size());  // By row.
   std::vector<Index> next(centers * kClasses + 1);

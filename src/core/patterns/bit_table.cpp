@@ -213,7 +213,8 @@ bool BitTable::worth_packing(const Branch& branch) const {
   if (words_ < 16 || columns_.tail < 3) return false;
   const auto tail = static_cast<double>(columns_.tail);
   const double saved = 1 - branch.head.count / (64.0 * static_cast<double>(words_));
-  const double typical = columns_.all[columns_.tail / 2].count;
+  const Column& middle = columns_.all[columns_.tail / 2];
+  const double typical = middle.count;
   const bool pairs_frequent = typical * typical / branch.head.count >= branch.min_count;
   const double uses = tail / 2 + (pairs_frequent ? tail * tail / 6 : 0);
   return saved > 0.5 && uses * saved > 10 + 50 / tail;

@@ -129,8 +129,8 @@ using Baseline = Portable<16>;
     LODE_UNROLL for (std::size_t i = 0; i < sizeof(I) / 8; ++i) {                                  \
       table[i] = i % 2 == 0 ? 0x0302020102010100LL : 0x0403030203020201LL;                         \
     }                                                                                              \
-    const I low = reinterpret_cast<I>(a & 0x0f0f0f0f0f0f0f0fULL);                                  \
-    const I high = reinterpret_cast<I>((a >> 4) & 0x0f0f0f0f0f0f0f0fULL);                          \
+    const auto low = reinterpret_cast<I>(a & 0x0f0f0f0f0f0f0f0fULL);                               \
+    const auto high = reinterpret_cast<I>((a >> 4) & 0x0f0f0f0f0f0f0f0fULL);                       \
     const I bytes = PREFIX##_shuffle_epi8(table, low) + PREFIX##_shuffle_epi8(table, high);        \
     a = reinterpret_cast<VectorOf<std::uint64_t, sizeof(I)>::Type>(PREFIX##_sad_epu8(bytes, I{})); \
   }
