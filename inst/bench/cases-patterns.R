@@ -44,7 +44,9 @@ mining <- function(input, support, what, dense, ...) {
     list(
       "arules::apriori" = peer(function(x) run_apriori(x, support, confidence = 0.9, minlen = 2)),
       "eclat + ruleInduction" = peer(function(x) {
-        arules::ruleInduction(run_eclat(x, support, targets[["frequent"]]), confidence = 0.9)
+        # It divides rounded supports, and so loses rules that are exactly on the threshold.
+        itemsets <- run_eclat(x, support, targets[["frequent"]])
+        arules::ruleInduction(itemsets, confidence = 0.9 - 1e-10)
       })
     )
   } else {
