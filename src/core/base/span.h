@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace lode {
@@ -15,10 +16,10 @@ class Span {
  public:
   Span() = default;
   Span(T* data, std::size_t size) : data_(data), size_(size) {}
-  template <class Container, class = decltype(static_cast<T*>(std::declval<Container&>().data()))>
-  Span(Container& values) : data_(values.data()), size_(values.size()) {}
-  template <class U, class = decltype(static_cast<T*>(std::declval<U*>()))>
-  Span(const Span<U>& other) : data_(other.data()), size_(other.size()) {}
+  // From a vector or another span, which must outlive it.
+  template <class Values, class = decltype(static_cast<T*>(std::declval<Values&>().data())),
+            class = std::enable_if_t<!std::is_same_v<std::decay_t<Values>, Span>>>
+  Span(Values&& values) : data_(values.data()), size_(values.size()) {}
 
   T* data() const { return data_; }
   T* begin() const { return data_; }

@@ -1,9 +1,8 @@
 #include "core/stats/pca.h"
 
-#include <Eigen/Eigenvalues>
-
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/stats/eigen.h"
 #include "core/stats/sum.h"
 
 namespace lode {
