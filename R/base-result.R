@@ -28,7 +28,12 @@ current <- function(x) {
 autoplot.lode_result <- function(object, ...) plot(object, ...) # nolint: object_name_linter.
 
 #' @export
-tidy.lode_result <- function(x, ...) as.data.frame(x, ...)
+tidy.lode_result <- function(x, ...) {
+  if (!inherits(x, "lode_trace")) {
+    check_dots_empty(...)
+  }
+  as.data.frame(x, ...)
+}
 
 # A data frame from equally long columns, without the cost and the renaming of data.frame().
 new_table <- function(columns) {

@@ -34,6 +34,12 @@ check_one_subscript <- function(...) {
   }
 }
 
+refuse_change <- function() {
+  stop_lode(
+    "This object cannot be changed or joined. Use {.fn as.list} or {.fn as.data.frame} first."
+  )
+}
+
 only_element <- function(x) {
   if (length(x) != 1) {
     stop_lode("{.code [[} must pick exactly one element.")

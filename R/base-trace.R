@@ -53,6 +53,9 @@ check_traceable <- function(size, most, unit) {
 #' @rdname trace_steps
 #' @export
 as.data.frame.lode_trace <- function(x, ..., table = NULL) {
+  if (...length() > sum(nzchar(...names()))) {
+    stop_lode("Name the table, as in {.code table = \"centers\"}.")
+  }
   tables <- current(x)
   tables[[check_choice(table %||% names(tables)[1], names(tables), "table")]]
 }

@@ -8,7 +8,8 @@
 #' * **A list** of character, factor or numeric vectors, one a basket.
 #' * **A long table**: a data frame with one row for each item of each basket. Columns with usual
 #'   names (such as `basket`, `order_id` or `tid`, and `item` or `product`) are found without `id`
-#'   and `item`. Baskets keep the order in which they first appear.
+#'   and `item`. Baskets keep the order in which they first appear. If each basket has only one row,
+#'   a value such as `"milk, tea"` is a list of items.
 #' * **An attribute table**: a data frame with one row a basket. A factor or character column gives
 #'   items such as `outlook=sunny`, and none where it is `NA`. A logical or 0/1 column gives its
 #'   name where it is true. Other numbers must first be put in classes, for example with [cut()].
@@ -23,8 +24,9 @@
 #' @param id The name (a string) or number of the data frame's column that identifies the basket.
 #' @param item The name or number of the column that holds the item, in a long table.
 #' @param ... Must be empty.
-#' @param format A string, for a data frame: `"long"`, `"table"` for an attribute table, or
-#'   `"auto"`, which stops and asks where both readings are plausible.
+#' @param format A string, for a data frame: `"long"`, `"table"` for an attribute table, `"basket"`
+#'   if each row lists the items of a basket, or `"auto"`, which stops and asks where several readings
+#'   are plausible.
 #' @return Baskets: an object of class [`lode_baskets`][lode_baskets].
 #' @seealso [read_baskets()] for files.
 #' @concept Transaktion
@@ -42,7 +44,7 @@ as_baskets <- function(x, id = NULL, item = NULL, ..., format = "auto") {
   if (missing(x)) {
     stop_lode("{.arg x} is missing.")
   }
-  check_choice(format, c("auto", "long", "table"))
+  check_choice(format, c("auto", "long", "table", "basket"))
   if (is.data.frame(x)) {
     return(frame_baskets(x, id, item, format))
   }
@@ -103,7 +105,9 @@ code_values <- function(values) {
 }
 
 matrix_baskets <- function(x) {
-  if (!is.logical(x) && !is.numeric(x)) {
+  long <- length(unlist(long_columns(as.character(colnames(x)), NULL, NULL))) == 2 &&
+    !is_indicator(c(x))
+  if (long || !(is.logical(x) || is.numeric(x))) {
     stop_lode(c(
       "A matrix of baskets must be logical or hold 0 and 1.",
       i = "For a long or an attribute table, call {.fn as.data.frame} on it."

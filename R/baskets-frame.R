@@ -2,7 +2,10 @@
 
 # Usual column names, without case and punctuation, the most telling first.
 basket_names <- c(
-  "^(basket|transaction|trans|tx|order|invoice|receipt|bill|cart|bon|beleg|warenkorb|transaktion)",
+  paste0(
+    "^(basket|transaction|trans|tx|order|invoice|receipt|bill|cart|purchase|",
+    "bon|kassenbon|einkauf|beleg|warenkorb|transaktion)"
+  ),
   "^(t|session|visit)",
   "^(|customer|user|member|kunde|kunden)"
 )
@@ -12,9 +15,11 @@ item_names <- paste0(
   c("(name|description|bezeichnung)?$", "(id|no|nr|code|number|nummer)$")
 )
 
+name_keys <- function(names) gsub("[^a-z]", "", tolower(names))
+
 # The place of the one column whose name fits the first pattern that any fits, or else NULL.
 usual_column <- function(names, patterns) {
-  keys <- gsub("[^a-z]", "", tolower(names))
+  keys <- name_keys(names)
   for (pattern in patterns) {
     found <- which(nzchar(keys) & grepl(pattern, keys))
     if (length(found) > 0) {
@@ -42,7 +47,15 @@ find_column <- function(column, names, arg) {
 
 # The places of the `id` and `item` columns of a long table; either is NULL if it is not evident.
 long_columns <- function(names, id, item) {
-  id <- if (is.null(id)) usual_column(names, basket_names) else find_column(id, names, "id")
+  # A customer identifies the basket only if no other column might.
+  keyed <- sum(
+    grepl("(id|no|nr|number)$", tolower(names)) & !grepl(item_names[2], name_keys(names))
+  )
+  id <- if (is.null(id)) {
+    usual_column(names, basket_names[seq_len(if (keyed > 1) 2 else 3)])
+  } else {
+    find_column(id, names, "id")
+  }
   item <- if (is.null(item)) usual_column(names, item_names) else find_column(item, names, "item")
   list(id = id, item = item)
 }
@@ -64,6 +77,7 @@ settle_long_columns <- function(names, id, item) {
 }
 
 frame_baskets <- function(x, id, item, format) {
+  named <- format == "long" || !is.null(id)
   if (format == "auto") {
     format <- frame_format(x, id, item)
   }
@@ -72,6 +86,9 @@ frame_baskets <- function(x, id, item, format) {
       stop_lode("{.arg item} applies only to a long table.")
     }
     return(table_baskets(x, id))
+  }
+  if (format == "basket") {
+    return(row_baskets(x, id))
   }
   columns <- settle_long_columns(names(x), id, item)
   coded <- lapply(columns, function(j) {
@@ -84,8 +101,54 @@ frame_baskets <- function(x, id, item, format) {
     }
     coded
   })
-  ids <- coded$id$labels
-  new_baskets(coded$id$codes, coded$item$codes, coded$item$labels, length(ids), ids)
+  long_baskets(coded$id, coded$item, named)
+}
+
+# From the `codes` and `labels` of a long table's two columns. `named` says that the user chose them.
+long_baskets <- function(id, item, named) {
+  basket <- id$codes
+  if (length(basket) > 2 && length(id$labels) == length(basket)) {
+    item <- split_lists(basket, item)
+    if (!named && length(item$basket) == length(basket)) {
+      stop_lode("No two rows have the same basket identifier. Name its column as {.arg id}.")
+    }
+    basket <- item$basket
+  }
+  new_baskets(basket, item$codes, item$labels, length(id$labels), id$labels)
+}
+
+# Where every basket has a single value, and values hold a delimiter, they are lists of items.
+split_lists <- function(basket, item) {
+  delimiter <- Find(function(mark) any(grepl(mark, item$labels, fixed = TRUE)), c(";", "|", ","))
+  if (is.null(delimiter) || length(basket) < 2) {
+    return(c(item, list(basket = basket)))
+  }
+  lists <- strsplit(sub("^[{[](.*)[]}]$", "\\1", item$labels), delimiter, fixed = TRUE)[item$codes]
+  items <- trimws(unlist(lists))
+  c(code_values(items[nzchar(items)]), list(basket = rep(basket, lengths(lists))[nzchar(items)]))
+}
+
+# Each row lists the items of a basket, in any of its columns.
+row_baskets <- function(x, id) {
+  id <- if (!is.null(id)) find_column(id, names(x), "id")
+  cells <- unlist(lapply(as.list(x)[setdiff(seq_along(x), id)], value_labels), use.names = FALSE)
+  filled <- which(!is.na(cells) & nzchar(cells))
+  coded <- code_values(cells[filled])
+  new_baskets(
+    (filled - 1L) %% nrow(x) + 1L,
+    coded$codes,
+    coded$labels,
+    nrow(x),
+    if (!is.null(id)) value_labels(x[[id]])
+  )
+}
+
+# Numbered text columns that share values, as read.csv() makes of a file with one basket a line.
+could_list_items <- function(x) {
+  ncol(x) > 1 &&
+    all(grepl("^(V|X|item|product)[ _.]?[0-9]+$", names(x), ignore.case = TRUE)) &&
+    !is_indicator(x[[1]]) &&
+    any(x[[1]] %in% x[[2]])
 }
 
 frame_format <- function(x, id, item) {
@@ -97,6 +160,12 @@ frame_format <- function(x, id, item) {
   }
   if (!is.null(id)) {
     return(if (repeats) "long" else "table")
+  }
+  if (could_list_items(x)) {
+    stop_lode(c(
+      "It is unclear whether the columns of {.arg x} are attributes, or only places for items.",
+      i = "Call {.fn as_baskets} with {.code format = \"table\"} or {.code format = \"basket\"}."
+    ))
   }
   if (could_be_long(x, columns, repeats)) {
     stop_lode(c(

@@ -1,7 +1,7 @@
 #' Use baskets
 #'
-#' Baskets behave like a list of character vectors: they have `length()`, `names()`, `[`, `[[` and
-#' `as.list()`. The methods here describe them.
+#' Baskets have `length()`, `lengths()`, `names()`, `[`, `[[`, `c()`, `unique()` and `unlist()`, as a list
+#' of character vectors has. To loop over them with `for` or to change them, take `as.list()`.
 #'
 #' @param x,object Baskets, from [as_baskets()] or [read_baskets()]. `count_items()` takes anything
 #'   that [as_baskets()] takes.
@@ -80,6 +80,26 @@ as.list.lode_baskets <- function(x, ...) {
 #' @export
 c.lode_baskets <- function(...) as_baskets(do.call(c, lapply(list(...), as.list)))
 
+#' @method unlist lode_baskets
+#' @export
+unlist.lode_baskets <- function(x, ...) unlist(as.list(x), ...) # nolint: object_name_linter.
+
+#' @method lengths lode_baskets
+#' @export
+lengths.lode_baskets <- function(x, ...) stats::setNames(diff(current(x)$offsets), names(x))
+
+#' @export
+duplicated.lode_baskets <- function(x, ...) duplicated(as.list(x), ...)
+
+#' @export
+unique.lode_baskets <- function(x, ...) x[!duplicated(x, ...)]
+
+#' @export
+`[<-.lode_baskets` <- function(x, i, ..., value) refuse_change()
+
+#' @export
+`[[<-.lode_baskets` <- function(x, i, ..., value) refuse_change()
+
 #' @export
 str.lode_baskets <- function(object, ...) str_sets(object, "basket")
 
@@ -126,7 +146,7 @@ glance.lode_baskets <- function(x, ...) {
     entries = length(baskets$items),
     median_size = stats::median(sizes),
     max_size = max(sizes, 0L),
-    repeats = sum(duplicated(list_sets(baskets, seq_along(baskets$labels))))
+    repeats = sum(duplicated(x))
   ))
 }
 
@@ -139,6 +159,9 @@ summary.lode_baskets <- function(object, ...) glance(object, ...)
 plot.lode_baskets <- function(x, ..., n = 20) {
   check_dots_empty(...)
   items <- count_items(x)
+  if (nrow(items) == 0) {
+    stop_lode("There are no items to plot.")
+  }
   top <- utils::head(items, check_count(n))
   plot_supports(top$item, top$support) +
     ggplot2::labs(

@@ -20,7 +20,7 @@ new_baskets <- function(basket, item, labels, size, ids = NULL, item_info = NULL
   new_result(c(grouped, fields), "lode_baskets")
 }
 
-# Labels that read the same are one item, whatever their encoding or the spelling of their accents.
+# Labels that read the same are one item, whatever their encoding, accents or kind of space.
 # They are ordered the same way in every locale: whole numbers by value, text by code point.
 code_labels <- function(labels) {
   labels <- normal_text(labels)
@@ -40,7 +40,7 @@ normal_text <- function(text) {
         i = "Declare its encoding with {.fn Encoding}, or convert it with {.fn iconv}."
       ))
     }
-    text[wide] <- utf8::utf8_normalize(text[wide])
+    text[wide] <- trimws(chartr("\u00a0", " ", utf8::utf8_normalize(text[wide])))
   }
   text
 }

@@ -3,7 +3,8 @@
 #' Methods for the result of [cluster_kmeans()].
 #'
 #' @param x,object A result of [cluster_kmeans()].
-#' @param newdata,data A numeric matrix or data frame. Its columns are matched by name, or by
+#' @param data A matrix or data frame with the rows that were clustered, and any columns.
+#' @param newdata A numeric matrix or data frame. Its columns are matched by name, or by
 #'   position if either side has no names; further columns are ignored.
 #' @param columns One or two column names or numbers to draw, or `NULL`: then data with more than
 #'   two columns is drawn on its first two principal components.
@@ -15,7 +16,7 @@
 #' * `as.data.frame()`: the `row` and its `cluster`.
 #' * `tidy()` and `summary()`: a data frame with one row for each cluster.
 #' * `glance()`: a data frame with one row for the whole clustering.
-#' * `augment()`: `data` with the factor `.cluster`, the nearest centre of each row.
+#' * `augment()`: `data` or `newdata`, with the factor `.cluster`.
 #' @name lode_kmeans
 #' @concept Clusteranalyse
 #' @examples
@@ -207,12 +208,19 @@ glance.lode_kmeans <- function(x, ...) {
 
 #' @rdname lode_kmeans
 #' @export
-augment.lode_kmeans <- function(x, data, ...) {
+augment.lode_kmeans <- function(x, data, ..., newdata = NULL) {
   check_dots_empty(...)
-  if (missing(data)) {
-    stop_lode("{.arg data} is missing.")
+  if (missing(data) == is.null(newdata)) {
+    stop_lode("Give either {.arg data} or {.arg newdata}.")
   }
-  labels <- factor(unname(predict(x, data)), seq_along(x$size))
+  labels <- if (is.null(newdata)) x$cluster else predict(x, newdata)
+  data <- newdata %||% data
+  if (is.null(newdata) && NROW(data) != length(labels)) {
+    stop_lode(
+      "{.arg data} must have the {length(labels)} rows that were clustered. Others are {.arg newdata}."
+    )
+  }
+  labels <- factor(unname(labels), seq_along(x$size))
   if (!is.data.frame(data)) {
     data <- as.data.frame(data)
   }

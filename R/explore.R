@@ -4,7 +4,7 @@
 #' `baskets` and `points`, it runs on [shop_baskets] and [fruit_table].
 #'
 #' The rules have one item on the right, and redundant ones are dropped. Columns of `points` that
-#' are not numeric are named and left out. The silhouette is that of at most 10,000 evenly spread
+#' are not numeric, or that by their name and values are identifiers, are named and left out. The silhouette is that of at most 10,000 evenly spread
 #' rows.
 #'
 #' @param baskets A file for [read_baskets()], anything that [as_baskets()] takes, or `NULL`.
@@ -100,7 +100,12 @@ numeric_columns <- function(points, columns) {
     if (!all(numeric)) {
       say("Left out, since not numeric: ", toString(names(points)[!numeric]))
     }
-    points <- as.data.frame(points)[numeric]
+    ids <- grepl("(^|[^a-z])(?i:id|no|nr|index)$|[a-z](ID|Id|No|Nr)$", names(points), perl = TRUE)
+    ids <- ids & numeric & vapply(points, anyDuplicated, 1L) == 0
+    if (any(ids)) {
+      say("Left out as identifiers: ", toString(names(points)[ids]))
+    }
+    points <- as.data.frame(points)[numeric & !ids]
   }
   as_points(points, "points")
 }

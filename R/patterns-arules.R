@@ -56,13 +56,15 @@ new_arules <- function(class, slots, package = "arules") {
 
 item_matrix <- function(sets, fields) {
   shape <- c(length(fields$labels), length(sets$offsets) - 1L)
-  new_arules(
+  matrix <- new_arules(
     "itemMatrix",
     list(
       data = new_arules("ngCMatrix", list(i = sets$items, p = sets$offsets, Dim = shape), "Matrix"),
-      itemInfo = fields[["item_info"]] %||% data.frame(labels = fields$labels)
+      itemInfo = fields[["item_info"]] %||% data.frame(labels = as.vector(fields$labels))
     )
   )
+  order <- attr(fields$labels, "arules_order")
+  if (is.null(order)) matrix else matrix[, order]
 }
 
 is_arules <- function(x, class) {
@@ -79,7 +81,7 @@ arules_baskets <- function(x) {
   check_item_names(labels)
   sizes <- diff(x@data@p)
   ids <- x@itemsetInfo[["transactionID"]]
-  new_baskets(
+  baskets <- new_baskets(
     rep.int(seq_along(sizes), sizes),
     x@data@i + 1L,
     labels,
@@ -87,6 +89,14 @@ arules_baskets <- function(x) {
     ids = if (!is.null(ids)) value_labels(ids),
     item_info = if (ncol(info) > 1) info
   )
+  baskets <- current(baskets)
+  baskets$labels <- with_arules_order(code_labels(labels))
+  new_result(baskets, "lode_baskets")
+}
+
+# arules compares sets by the places of their items, so the labels remember the order that it had.
+with_arules_order <- function(coding) {
+  structure(coding$labels, arules_order = if (is.unsorted(coding$codes)) unique(coding$codes))
 }
 
 #' @rdname as_arules
@@ -111,7 +121,11 @@ as_patterns <- function(x) {
     tree <- Map(c, tree, list(parent, coding$codes[data@i + 1L] - 1L, count))
     fields[[side]] <- (before + data@p[-1]) * (sizes > 0)
   }
-  new_patterns(c(list(tree = tree), fields, if (rules) counts["count"]), coding$labels, list())
+  new_patterns(
+    c(list(tree = tree), fields, if (rules) counts["count"]),
+    with_arules_order(coding),
+    list()
+  )
 }
 
 # The counts behind the measures of arules.

@@ -11,8 +11,9 @@
 #'
 #' @param x,object Itemsets from [mine_itemsets()], or rules from [mine_rules()].
 #' @param subset A logical expression in the columns. In it, `"milk" %in% lhs` asks whether that
-#'   side holds the item, and `lhs %in% c("milk", "tea")` whether it holds any of them; likewise for
-#'   `rhs`, and for `items`, which in a rule means both sides.
+#'   side holds the item, and `lhs %in% c("milk", "tea")` whether it holds any of them. `all()` around
+#'   either asks for all, and `length(lhs)` counts. The same goes for `rhs`, and for `items`, which in a
+#'   rule means both sides.
 #' @param by A character vector of numeric columns; later ones break ties, and what still ties keeps
 #'   its order. The default is `"support"` for itemsets, and confidence, then support for rules.
 #' @param decreasing `TRUE` or `FALSE`: whether the largest values come first.
@@ -75,6 +76,29 @@ names.lode_patterns <- function(x) NULL
 
 #' @export
 `$.lode_patterns` <- function(x, name) pattern_column(x, name)
+
+#' @export
+`[<-.lode_patterns` <- function(x, i, ..., value) refuse_change()
+
+#' @export
+`[[<-.lode_patterns` <- function(x, i, ..., value) refuse_change()
+
+#' @export
+c.lode_patterns <- function(...) refuse_change()
+
+#' @method lengths lode_patterns
+#' @export
+lengths.lode_patterns <- function(x, ...) x$size
+
+#' @method unlist lode_patterns
+#' @export
+unlist.lode_patterns <- function(x, ...) unlist(as.list(x), ...) # nolint: object_name_linter.
+
+#' @export
+duplicated.lode_patterns <- function(x, ...) duplicated(as.list(x), ...)
+
+#' @export
+unique.lode_patterns <- function(x, ...) x[!duplicated(x, ...)]
 
 pattern_column <- function(x, name) {
   pattern_columns(x)[[names(check_choice(name, all_columns_of(x), "column"))]]

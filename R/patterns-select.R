@@ -41,7 +41,7 @@ subset.lode_patterns <- function(x, subset, ...) {
     stop_lode("{.arg subset} is missing.")
   }
   columns <- pattern_columns(x)
-  columns[["%in%"]] <- item_test(x)
+  list2env(item_tests(x), columns)
   keep <- rlang::try_fetch(
     rlang::eval_tidy(condition, rlang::new_data_mask(columns)),
     error = function(error) {
@@ -60,20 +60,54 @@ subset.lode_patterns <- function(x, subset, ...) {
   x[keep & !is.na(keep)]
 }
 
-# `%in%` for subset(): with a side as one operand it tests items, instead of comparing its text.
-item_test <- function(patterns) {
+# Functions for subset(). Given a side, they look at its items instead of its text.
+item_tests <- function(patterns) {
   sides <- sides_of(patterns)
   side_in <- function(operand) {
     name <- if (is.name(operand)) as.character(operand) else ""
     if (name == "items") sides else intersect(name, sides)
   }
-  function(x, table) {
-    left <- side_in(substitute(x))
-    tested <- c(left, side_in(substitute(table)))
-    if (length(tested) == 0) {
-      return(x %in% table)
-    }
-    items <- match_items(if (length(left) > 0) table else x, current(patterns)$labels, "subset")
-    Reduce(`+`, lapply(unique(tested), side_size, x = patterns, items = items)) > 0
+  held <- function(side, items = TRUE) {
+    Reduce(`+`, lapply(side, side_size, x = patterns, items = items))
   }
+  # For `a %in% b` with a side as one operand: whether all, or any, of `a` are in `b`.
+  test <- function(call, env, all) {
+    place <- if (is.call(call) && identical(call[[1]], quote(`%in%`))) {
+      which(lengths(lapply(call[2:3], side_in)) > 0)
+    }
+    if (length(place) != 1) {
+      return(NULL)
+    }
+    side <- side_in(call[[place + 1]])
+    items <- unique(match_items(eval(call[[4 - place]], env), current(patterns)$labels, "subset"))
+    held(side, items) >=
+      if (!all) {
+        1
+      } else if (place == 1) {
+        held(side)
+      } else {
+        length(items)
+      }
+  }
+  compare <- function(operator) {
+    function(e1, e2) {
+      if (
+        length(c(side_in(substitute(e1)), side_in(substitute(e2)))) > 0 &&
+          !all(startsWith(as.character(c(e1[1], e2[1])), "{"), na.rm = TRUE)
+      ) {
+        stop_lode("A side reads {{a, b}}, with braces. To test for an item, use {.code %in%}.")
+      }
+      operator(e1, e2)
+    }
+  }
+  list(
+    "%in%" = function(x, table) test(sys.call(), parent.frame(), FALSE) %||% (x %in% table),
+    any = function(x, ...) test(substitute(x), parent.frame(), FALSE) %||% any(x, ...),
+    all = function(x, ...) test(substitute(x), parent.frame(), TRUE) %||% all(x, ...),
+    length = function(x) {
+      if (length(side_in(substitute(x))) > 0) held(side_in(substitute(x))) else length(x)
+    },
+    "==" = compare(`==`),
+    "!=" = compare(`!=`)
+  )
 }

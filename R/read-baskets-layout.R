@@ -49,36 +49,75 @@ guess_header <- function(records, header) {
   stop_lode("Line {records$lines[1]} could be a header or an item. Set {.arg header}.")
 }
 
-guess_layout <- function(records, id, header, skip) {
+guess_layout <- function(records, id, header, skip, sep) {
   rows <- seq_along(records$lines)[-1]
-  width <- records$widths[1]
-  if (any(length(rows) < 2, width < 2, records$widths != width)) {
+  if (length(rows) < 2) {
     return("basket")
   }
-  headed <- header %||% (is.null(skip) && looks_like_header(records))
-  if (headed && is_truth_table(records, rows, id)) {
+  if (all(c("-1", "-2") %in% records$values)) {
+    stop_lode(
+      "The file holds sequences in SPMF's format. To read -1 and -2 as items, set {.arg format}."
+    )
+  }
+  width <- stats::median(records$widths[rows])
+  regular <- width >= 2 && mean(records$widths[rows] == width) >= 0.75
+  if (regular && is_truth_table(records, rows, id)) {
     return("table")
   }
-  refuse_columns(records, rows, id, headed)
+  if (is.null(id)) {
+    refuse_long(records, rows, regular, sep)
+  }
+  if (regular && is.null(c(header, skip))) {
+    refuse_attributes(records)
+  }
   "basket"
 }
 
-# Stops at equally long lines that may be something other than one basket each.
-refuse_columns <- function(records, rows, id, headed) {
-  if (is.null(id) && looks_long(records, rows)) {
+# Stops at lines that may hold one item each, or start with an identifier.
+refuse_long <- function(records, rows, regular, sep) {
+  if (
+    (regular && looks_long(records, rows)) ||
+      (sep != " " && has_column_of_numbers(records, rows, regular))
+  ) {
     stop_lode(c(
       "It is unclear whether a line is a whole basket or one item of a basket.",
       i = "For one item a line, set {.code format = \"long\"}, with {.arg id} and {.arg item}.",
-      i = "For one basket a line, set {.code format = \"basket\"}."
+      i = "For a list of items, set {.code format = \"basket\"}; after an identifier, {.code id = 1}.",
+      i = "For one attribute a column, set {.code format = \"table\"}."
     ))
   }
-  if (headed && !is_numbered_header(records)) {
+}
+
+refuse_attributes <- function(records) {
+  if (
+    records$widths[1] == records$widths[2] &&
+      looks_like_header(records) &&
+      !is_numbered_header(records)
+  ) {
     stop_lode(c(
       "Line {records$lines[1]} looks like a header, so the columns may be attributes.",
       i = "If they are, set {.code format = \"table\"}.",
+      i = "For one item a line, set {.code format = \"long\"}, with {.arg id} and {.arg item}.",
       i = "If the lines list items, set {.code format = \"basket\"} and {.arg header}."
     ))
   }
+}
+
+# Whether a column holds only numbers or dates, and another none. Among lines of uneven length, only
+# the first two columns count.
+has_column_of_numbers <- function(records, rows, regular) {
+  rows <- utils::head(rows, 1000)
+  shares <- vapply(
+    seq_len(if (regular) min(records$widths[rows[1]], 50) else 2),
+    function(j) {
+      mean(grepl(
+        "^[0-9][-0-9.:/ ]*$",
+        records$values[stats::na.omit(field_codes(records, j, rows))]
+      ))
+    },
+    1
+  )
+  (if (regular) 1 %in% shares else identical(shares[1], 1)) && 0 %in% shares
 }
 
 # A first record that fills its columns with values that never recur, while others do.
@@ -94,9 +133,12 @@ looks_like_header <- function(records) {
 is_numbered_header <- function(records) {
   names <- record_cells(records, 1)[1, ]
   names <- names[!is.na(names)]
-  length(names) > 1 &&
+  length(names) > 0 &&
     !recurs(records, 1) &&
-    all(grepl("^(item|product|artikel|col|column|v|x)[ _.]?([0-9]+|[(]s[)])$", tolower(names)))
+    all(grepl(
+      "^(t?id|(item|product|artikel|col|column|v|x)[ _.]?([0-9]+|[(]s[)]|s))$",
+      tolower(names)
+    ))
 }
 
 is_truth_table <- function(records, rows, id) {
@@ -104,19 +146,24 @@ is_truth_table <- function(records, rows, id) {
   unnamed <- which(is.na(names))
   columns <- setdiff(seq_along(names), if (is.null(id)) unnamed else find_column(id, names, "id"))
   truth <- toupper(records$values) %in% c(names(truth_values), "NA")
-  all(vapply(columns, function(j) all(truth[field_codes(records, j, rows)], na.rm = TRUE), NA))
+  holds_truth <- function(rows) {
+    all(vapply(columns, function(j) all(truth[field_codes(records, j, rows)], na.rm = TRUE), NA))
+  }
+  length(columns) > 1 && holds_truth(rows[1]) && holds_truth(rows)
 }
 
 # Whether the first column repeats as the identifiers of a long table do.
 looks_long <- function(records, rows) {
   first <- field_codes(records, 1, rows)
   second <- field_codes(records, 2, rows)
-  if (anyNA(first) || anyNA(second) || anyDuplicated(first) == 0) {
+  whole <- !is.na(first) & !is.na(second)
+  first <- first[whole]
+  if (mean(whole) < 0.75 || anyDuplicated(first) == 0) {
     return(FALSE)
   }
   apart <- !any(unique(first) %in% second) || all(is_digits(records$values[unique(first)]))
   runs <- sum(diff(first) != 0) + 1
-  two_columns <- all(is.na(field_codes(records, 3, rows)))
+  two_columns <- mean(is.na(field_codes(records, 3, rows))) >= 0.75
   apart && (two_columns || (runs >= 3 && runs == length(unique(first))))
 }
 
@@ -132,8 +179,11 @@ refuse_title <- function(records) {
   first <- first[!is.na(first)]
   # The values of the first record come first in `values`.
   numbers_below <- !any(is_digits(first)) && all(is_digits(records$values[-seq_along(first)]))
+  words_below <- length(first) > 1 &&
+    all(is_digits(first)) &&
+    !any(is_digits(records$values[-seq_along(first)]))
   sentence <- length(first) == 1 && grepl("( .* .* |:)", first)
-  suspect <- any(above %in% gaps, numbers_below, sentence, is_numbered_header(records))
+  suspect <- any(above %in% gaps, numbers_below, words_below, sentence, is_numbered_header(records))
   if (suspect && !recurs(records, seq_len(above))) {
     stop_lode(c(
       "Line {top[1]} looks like a title or header, not a basket: {some(quoted(first), 3)}.",

@@ -60,13 +60,24 @@ read_baskets <- function(
     stop_lode("{quoted(path)} holds no baskets.")
   }
 
+  named <- format == "long" || !is.null(id)
   long_header <- if (!isFALSE(header)) find_long_header(records, id, item)
   if (format == "auto") {
-    format <- if (is.null(c(long_header, item))) guess_layout(records, id, header, skip) else "long"
+    format <- if (is.null(c(long_header, item))) {
+      guess_layout(records, id, header, skip, dialect$sep)
+    } else {
+      "long"
+    }
   }
   switch(
     format,
-    long = long_file_baskets(records, id, item, long_header %||% guess_header(records, header)),
+    long = long_file_baskets(
+      records,
+      id,
+      item,
+      long_header %||% guess_header(records, header),
+      named
+    ),
     table = table_file_baskets(records, id, header),
     basket = line_baskets(records, id, header, ask = is.null(c(skip, header)))
   )
@@ -96,7 +107,8 @@ column_names <- function(records, header) {
   if (length(extra) > 0) {
     stop_lode(c(
       "Line {line_of(records, extra[1])} has more fields than the header's {length(names)}.",
-      i = "Put a value that holds the separator in double quotes."
+      i = "Put a value that holds the separator in double quotes.",
+      i = "If a line lists a whole basket, set {.code format = \"basket\"}, {.arg header} and {.arg id}."
     ))
   }
   replace(names, is.na(names), "")
@@ -110,7 +122,7 @@ recode <- function(records, codes) {
   list(codes = places[codes], labels = records$values[used])
 }
 
-long_file_baskets <- function(records, id, item, header) {
+long_file_baskets <- function(records, id, item, header, named) {
   names <- column_names(records, header)
   if (header == 0) {
     id <- id %||% if (length(names) == 2 && is.null(item)) 1
@@ -118,6 +130,7 @@ long_file_baskets <- function(records, id, item, header) {
   rows <- body_rows(records, header)
   coded <- lapply(settle_long_columns(names, id, item), function(j) {
     codes <- field_codes(records, j, rows)
+    codes[which(codes == match("NA", records$values))] <- NA
     if (anyNA(codes)) {
       stop_lode("Line {records$lines[rows[is.na(codes)][1]]} has no value in column {j}.")
     }
@@ -126,13 +139,22 @@ long_file_baskets <- function(records, id, item, header) {
   ids <- code_labels(coded$id$labels)
   order <- unique(ids$codes)
   basket <- match(ids$codes, order)[coded$id$codes]
-  new_baskets(basket, coded$item$codes, coded$item$labels, length(order), ids$labels[order])
+  long_baskets(list(codes = basket, labels = ids$labels[order]), coded$item, named)
 }
 
-truth_values <- c("0" = FALSE, "1" = TRUE, "FALSE" = FALSE, "TRUE" = TRUE)
+truth_values <- c(
+  "0" = FALSE,
+  "1" = TRUE,
+  "FALSE" = FALSE,
+  "TRUE" = TRUE,
+  "0.0" = FALSE,
+  "1.0" = TRUE,
+  FALSCH = FALSE,
+  WAHR = TRUE
+)
 
 table_file_baskets <- function(records, id, header) {
-  header <- if (isFALSE(header)) 0 else 1
+  header <- as.integer(header %||% !all(toupper(record_cells(records, 1)) %in% names(truth_values)))
   names <- column_names(records, header)
   rows <- body_rows(records, header)
   values <- replace(records$values, records$values == "NA", NA)
@@ -179,6 +201,10 @@ line_baskets <- function(records, id, header, ask) {
   if (length(broken) > 0) {
     field <- match(match(broken[1], records$values), records$fields)
     stop_lode("A quote in line {line} is not closed in that line.", line = line_of(records, field))
+  }
+  if (anyDuplicated(basket) == 0) {
+    coded <- split_lists(basket, coded)
+    basket <- coded$basket
   }
   new_baskets(basket, coded$codes, coded$labels, length(rows), ids)
 }

@@ -9,6 +9,8 @@
 #' @inheritParams read_baskets
 #' @param dec A string, `"."` or `","`: the decimal mark. `NULL` finds out.
 #' @param skip A whole number: how many lines to pass over. `NULL` finds out.
+#' @param text A vector of the names or numbers of columns that hold labels, although most of their
+#'   values look like numbers.
 #' @return A data frame. If there is one column of text and its values all differ, or if the first
 #'   column has no name, that column becomes the row names. Other text stays a column.
 #' @concept Einlesen
@@ -22,6 +24,7 @@ read_points <- function(
   dec = NULL,
   header = NULL,
   skip = NULL,
+  text = NULL,
   encoding = "UTF-8"
 ) {
   check_dots_empty(...)
@@ -32,7 +35,7 @@ read_points <- function(
     check_flag(header)
   }
   bytes <- read_text(path, encoding)
-  dialect <- find_dialect(bytes, sep, skip, path)
+  dialect <- find_dialect(bytes, sep, skip, path, dec)
   top <- split_records(bytes, dialect$sep, dialect$skip, most = 1000)
   if (length(top$lines) == 0) {
     stop_lode("{quoted(path)} holds no rows.")
@@ -40,12 +43,17 @@ read_points <- function(
   cells <- record_cells(top, seq_along(top$lines))
   start <- find_table_start(cells, top$lines, header, fixed = !is.null(skip))
   body <- seq(start$first, nrow(cells))
+  if (is.null(c(sep, dec))) {
+    refuse_split_decimals(cells, start, dialect$sep)
+  }
   dec <- dec %||% find_decimal_mark(cells[body, ], dialect$sep)
 
   table <- as_file_error(path, fread_rows(bytes, top$lines[start$first], dialect$sep, dec))
   names <- if (start$header > 0) record_cells(top, start$header)[1, ]
   table <- name_columns(table, names)
-  for (j in which(vapply(table, is.character, NA))) {
+  labels <- vapply(text, find_column, 1L, names(table), "text")
+  table[labels] <- lapply(table[labels], value_labels)
+  for (j in setdiff(which(vapply(table, is.character, NA)), labels)) {
     check_text(table[[j]], names(table)[j])
   }
   check_no_totals(table)
@@ -64,6 +72,9 @@ fread_rows <- function(bytes, first_line, sep, dec) {
   if (!endsWith(text, "\n")) {
     text <- paste0(text, "\n")
   }
+  # A line of bare separators is empty; one that says NA is a row.
+  bare <- sprintf("\n(?:[ \t]|\"\"|\\Q%s\\E)++(?=\n)", sep)
+  text <- gsub(bare, "\n", text, perl = TRUE, useBytes = TRUE)
   data.table::fread(
     text = text,
     sep = sep,
@@ -79,6 +90,18 @@ fread_rows <- function(bytes, first_line, sep, dec) {
     showProgress = FALSE,
     nThread = thread_count()
   )
+}
+
+# One name above two columns of whole numbers may be one column with decimal commas.
+refuse_split_decimals <- function(cells, start, sep) {
+  if (sep == "," && ncol(cells) == 2 && start$first > 1 && is.na(cells[start$first - 1, 2])) {
+    body <- cells[seq(start$first, nrow(cells)), , drop = FALSE]
+    if (all(grepl("^-?[0-9]+$", body[!is.na(body)]))) {
+      stop_lode(
+        "The commas could be decimal marks or separators. Set {.code dec = \",\"} or {.code sep = \",\"}."
+      )
+    }
+  }
 }
 
 number_pattern <- "^[-+]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?|Inf|NaN|NA)$"
@@ -101,12 +124,10 @@ find_table_start <- function(cells, lines, header, fixed) {
   has_number <- rowSums(number[, numeric, drop = FALSE]) > 0
   wide <- rowSums(filled) >= max(width - 1, min(width, 2))
 
-  first <- if (fixed) 1 else first_table_record(wide, has_number, lines)
+  first <- if (fixed) 1 else first_table_record(wide, has_number, rowSums(filled) >= width, lines)
   if (is.null(header)) {
-    header <- !has_number[first] || !all((number | !filled)[first, numeric])
-    if (has_number[first]) {
-      refuse_unclear_header(cells[, numeric, drop = FALSE], first, lines, header)
-    }
+    header <- !has_number[first] ||
+      has_numbers_for_names(cells[seq(first, nrow(cells)), , drop = FALSE], numeric, lines[first])
   }
   if (header && first == nrow(cells)) {
     stop_lode("The file has a header, but no rows below it.")
@@ -114,24 +135,41 @@ find_table_start <- function(cells, lines, header, fixed) {
   list(header = if (header) first else 0, first = first + header)
 }
 
-# The header, or else the first row of numbers. What stands above must be narrower than the table
-# or set off by an empty line.
-first_table_record <- function(wide, has_number, lines) {
+# The header, or else the first row of numbers. What stands above a header must be narrower than the
+# table, or be set off by an empty line and hold no full row of data.
+first_table_record <- function(wide, has_number, full, lines) {
   headers <- which(wide & !has_number & seq_along(wide) <= 30)
-  set_off <- c(TRUE, diff(lines) > 1)[headers] & cumsum(wide & has_number)[headers] <= 5
+  set_off <- c(TRUE, diff(lines) > 1)[headers] & cumsum(full & has_number)[headers] == 0
   on_top <- cumsum(wide)[headers] == 1
   if (any(set_off | on_top)) max(headers[set_off | on_top]) else which(has_number)[1]
 }
 
-# A first row with numbers is data, unless it mixes in text or counts up as years and column
-# numbers do.
-refuse_unclear_header <- function(cells, first, lines, mixed) {
-  counts_up <- function(row) {
-    length(row) >= 3 && all(is_digits(row)) && all(diff(as.double(row)) == 1)
+# A first row with numbers is a header if it alone leaves out the field above the row names. If it
+# mixes in text, or holds years or column numbers as the next row does not, the user must say.
+has_numbers_for_names <- function(cells, numeric, line) {
+  second <- min(2, nrow(cells))
+  lacking <- rowSums(is.na(cells))
+  if (
+    lacking[1] == 1 &&
+      nrow(cells) > 2 &&
+      all(lacking[-1] == 0) &&
+      (is.na(cells[1, 1]) || !numeric[1])
+  ) {
+    return(TRUE)
   }
-  if (mixed || (counts_up(cells[first, ]) && !counts_up(cells[min(first + 1, nrow(cells)), ]))) {
-    stop_lode("Line {lines[first]} could be a header or a row of data. Set {.arg header}.")
+  like_names <- function(row) {
+    values <- if (all(is_digits(row))) as.double(row) else -1
+    all(values >= 1800 & values <= 2100) ||
+      (all(diff(values) == 1) && length(values) >= 3 - (values[1] == 0))
   }
+  first <- cells[1, numeric]
+  if (
+    !all(is_number_like(first) | is.na(first)) ||
+      (like_names(first) && !like_names(cells[second, numeric]))
+  ) {
+    stop_lode("Line {line} could be a header or a row of data. Set {.arg header}.")
+  }
+  FALSE
 }
 
 find_decimal_mark <- function(cells, sep) {
@@ -151,11 +189,17 @@ find_decimal_mark <- function(cells, sep) {
   mark
 }
 
-# Names the columns, and drops the rows and the unnamed columns that are empty.
+# Names the columns, and drops those that have neither a name nor a value.
 name_columns <- function(table, header) {
   empty <- vapply(table, function(column) is.logical(column) && all(is.na(column)), NA)
-  # write.table() leaves out the header's field for the row names.
-  if (length(header) > 0 && length(header) == max(which(!empty)) - 1) {
+  last <- max(which(!empty), 1)
+  if (length(header) > 0 && last > length(header)) {
+    # write.table() leaves out the header's field for the row names; then every row has one more.
+    if (last > length(header) + 1 || mean(is.na(table[[last]])) >= 0.5) {
+      stop_lode(
+        "Row {which(!is.na(table[[last]]))[1]} has more fields than the header's {length(header)}."
+      )
+    }
     header <- c(NA, header)
   }
   names <- as.character(header)[seq_along(table)]
@@ -164,12 +208,7 @@ name_columns <- function(table, header) {
   if (length(header) > 0 && unnamed[1] && !empty[1]) {
     names[1] <- ""
   }
-  table <- stats::setNames(table, make.unique(names))[!(empty & unnamed)]
-  if (anyNA(table)) {
-    table <- table[rowSums(!is.na(table)) > 0, , drop = FALSE]
-    rownames(table) <- NULL
-  }
-  table
+  stats::setNames(table, make.unique(names))[!(empty & unnamed)]
 }
 
 # A column of text must not be a column of numbers with a flaw.
@@ -189,7 +228,8 @@ check_text <- function(column, name) {
   stop_lode(
     c(
       "Column {quoted(name)} holds numbers, but row {row} has {quoted(column[row])}.",
-      i = "Write numbers with one decimal mark, without units or thousands marks; leave gaps empty."
+      i = "Write numbers with one decimal mark, without units or thousands marks; leave gaps empty.",
+      i = "If the column holds labels, name it in {.arg text}."
     ),
     row = row
   )
@@ -207,7 +247,9 @@ check_no_totals <- function(table) {
     },
     NA
   )
-  if (any(labelled) || (rows > 3 && length(adds_up) > 1 && all(adds_up))) {
+  # A few small numbers can add up by chance.
+  telling <- rows > 8 || anyNA(last[text])
+  if (any(labelled) || (telling && length(adds_up) > 1 && all(adds_up))) {
     stop_lode("The last row holds the totals of the others. Remove it from the file.")
   }
 }

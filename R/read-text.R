@@ -27,16 +27,25 @@ read_text <- function(path, encoding) {
   if (identical(bytes[1:3], as.raw(c(0xef, 0xbb, 0xbf)))) bytes[-(1:3)] else bytes
 }
 
-# A warning while reading means that something was lost, so it is an error too.
+# A warning while reading means that something was lost, so it is an error too. The reader is left
+# to finish first, since fread() cannot be left halfway.
 as_file_error <- function(path, code) {
-  result <- tryCatch(code, warning = identity, error = identity)
-  if (inherits(result, "lode_error")) {
-    stop(result)
+  problems <- list()
+  note <- function(problem) problems[[length(problems) + 1]] <<- problem
+  result <- withCallingHandlers(tryCatch(code, error = note), warning = function(problem) {
+    note(problem)
+    invokeRestart("muffleWarning")
+  })
+  if (length(problems) == 0) {
+    return(result)
   }
-  if (inherits(result, "condition")) {
-    stop_lode(c("{quoted(path)} cannot be read.", x = "{conditionMessage(result)}"))
+  if (inherits(problems[[1]], "lode_error")) {
+    stop(problems[[1]])
   }
-  result
+  stop_lode(
+    c("{quoted(path)} cannot be read.", x = "{cause}"),
+    cause = sub("Consider fill=TRUE[^.]*([.]char=)?[.] ", "", conditionMessage(problems[[1]]))
+  )
 }
 
 read_bytes <- function(path) {
@@ -135,7 +144,7 @@ record_cells <- function(records, rows) {
 
 # The separator, and the lines to skip: those that the user names, or else the comments (`# `)
 # and the spreadsheet hint (`sep=;`) at the top.
-find_dialect <- function(bytes, sep, skip, path) {
+find_dialect <- function(bytes, sep, skip, path, dec = NULL) {
   if (!is.null(sep) && !grepl("^[^\"\r\n]$", check_string(sep), useBytes = TRUE)) {
     stop_lode("{.arg sep} must be one character, such as \",\", \";\", \"\\t\" or \" \".")
   }
@@ -143,6 +152,9 @@ find_dialect <- function(bytes, sep, skip, path) {
     top <- split_records(bytes, "\001", most = 1000)
     text <- top$values[field_codes(top, 1)]
     notes <- sum(cumprod(grepl("^(#( |#|$)|sep=.?$)", text)))
+    if (any(grepl("^@relation ", tolower(text)))) {
+      stop_lode("{quoted(path)} is an ARFF file. Read it with {.fn foreign::read.arff}.")
+    }
     hint <- grep("^sep=.$", text[seq_len(notes)], value = TRUE)
     if (length(hint) > 0) {
       sep <- sep %||% substring(hint[1], 5)
@@ -150,7 +162,7 @@ find_dialect <- function(bytes, sep, skip, path) {
     skip <- c(0, top$lines)[notes + 1]
   }
   skip <- check_count(skip, min = 0)
-  list(sep = sep %||% find_separator(bytes, skip, path), skip = skip)
+  list(sep = sep %||% find_separator(bytes, skip, path, dec), skip = skip)
 }
 
 # Whether the first records are only numbers, and spaces separate some of them. Tabs, if there are
@@ -162,10 +174,10 @@ mixes_blanks <- function(bytes, skip) {
 
 # The delimiter that splits the most of the first records, or blanks if the text has none. On a
 # tie the earlier wins, since a comma is the likeliest to be part of a value.
-find_separator <- function(bytes, skip, path) {
+find_separator <- function(bytes, skip, path, dec) {
   delimiters <- Filter(
     function(delimiter) length(grepRaw(delimiter, bytes, fixed = TRUE)) > 0,
-    c("\t", ";", "|", ",")
+    setdiff(c("\t", ";", "|", ","), dec)
   )
   shares <- vapply(
     c(delimiters, " "),

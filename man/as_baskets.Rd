@@ -15,8 +15,9 @@ as_baskets(x, id = NULL, item = NULL, ..., format = "auto")
 
 \item{...}{Must be empty.}
 
-\item{format}{A string, for a data frame: \code{"long"}, \code{"table"} for an attribute table, or
-\code{"auto"}, which stops and asks where both readings are plausible.}
+\item{format}{A string, for a data frame: \code{"long"}, \code{"table"} for an attribute table, \code{"basket"}
+if each row lists the items of a basket, or \code{"auto"}, which stops and asks where several readings
+are plausible.}
 }
 \value{
 Baskets: an object of class \code{\link{lode_baskets}}.
@@ -32,7 +33,8 @@ once for several calls.
 \item \strong{A list} of character, factor or numeric vectors, one a basket.
 \item \strong{A long table}: a data frame with one row for each item of each basket. Columns with usual
 names (such as \code{basket}, \code{order_id} or \code{tid}, and \code{item} or \code{product}) are found without \code{id}
-and \code{item}. Baskets keep the order in which they first appear.
+and \code{item}. Baskets keep the order in which they first appear. If each basket has only one row,
+a value such as \code{"milk, tea"} is a list of items.
 \item \strong{An attribute table}: a data frame with one row a basket. A factor or character column gives
 items such as \code{outlook=sunny}, and none where it is \code{NA}. A logical or 0/1 column gives its
 name where it is true. Other numbers must first be put in classes, for example with \code{\link[=cut]{cut()}}.

@@ -42,8 +42,8 @@ an earlier one.
 }
 }
 \description{
-Baskets behave like a list of character vectors: they have \code{length()}, \code{names()}, \code{[}, \code{[[} and
-\code{as.list()}. The methods here describe them.
+Baskets have \code{length()}, \code{lengths()}, \code{names()}, \code{[}, \code{[[}, \code{c()}, \code{unique()} and \code{unlist()}, as a list
+of character vectors has. To loop over them with \code{for} or to change them, take \code{as.list()}.
 }
 \examples{
 shop_baskets

@@ -26,7 +26,7 @@
 
 \method{glance}{lode_kmeans}(x, ...)
 
-\method{augment}{lode_kmeans}(x, data, ...)
+\method{augment}{lode_kmeans}(x, data, ..., newdata = NULL)
 }
 \arguments{
 \item{x, object}{A result of \code{\link[=cluster_kmeans]{cluster_kmeans()}}.}
@@ -35,11 +35,13 @@
 
 \item{n}{A whole number: how many clusters to print.}
 
-\item{newdata, data}{A numeric matrix or data frame. Its columns are matched by name, or by
+\item{newdata}{A numeric matrix or data frame. Its columns are matched by name, or by
 position if either side has no names; further columns are ignored.}
 
 \item{columns}{One or two column names or numbers to draw, or \code{NULL}: then data with more than
 two columns is drawn on its first two principal components.}
+
+\item{data}{A matrix or data frame with the rows that were clustered, and any columns.}
 }
 \value{
 \itemize{
@@ -48,7 +50,7 @@ two columns is drawn on its first two principal components.}
 \item \code{as.data.frame()}: the \code{row} and its \code{cluster}.
 \item \code{tidy()} and \code{summary()}: a data frame with one row for each cluster.
 \item \code{glance()}: a data frame with one row for the whole clustering.
-\item \code{augment()}: \code{data} with the factor \code{.cluster}, the nearest centre of each row.
+\item \code{augment()}: \code{data} or \code{newdata}, with the factor \code{.cluster}.
 }
 }
 \description{

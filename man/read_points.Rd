@@ -11,6 +11,7 @@ read_points(
   dec = NULL,
   header = NULL,
   skip = NULL,
+  text = NULL,
   encoding = "UTF-8"
 )
 }
@@ -27,6 +28,9 @@ them is split at blanks, as with \code{sep = " "}.}
 \item{header}{\code{TRUE} or \code{FALSE}: whether the first line names the columns. \code{NULL} finds out.}
 
 \item{skip}{A whole number: how many lines to pass over. \code{NULL} finds out.}
+
+\item{text}{A vector of the names or numbers of columns that hold labels, although most of their
+values look like numbers.}
 
 \item{encoding}{A string: the file's encoding, as \code{\link[=iconv]{iconv()}} names it.}
 }

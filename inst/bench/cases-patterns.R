@@ -92,7 +92,7 @@ survey <- function() {
   types <- matrix(sample(4, 6 * 25, replace = TRUE), 6)[sample(6, 2e5, replace = TRUE), ]
   noisy <- runif(length(types)) < 0.25
   types[noisy] <- sample(4, sum(noisy), replace = TRUE)
-  lode::as_baskets(as.data.frame(matrix(letters[types], ncol = 25)))
+  lode::as_baskets(as.data.frame(matrix(letters[types], ncol = 25)), format = "table")
 }
 
 zipf_lists <- function(n, items, size) {

@@ -121,3 +121,18 @@ test_that("Groceries has its published summary", {
     c(level2 = 55, level1 = 10)
   )
 })
+
+test_that("base functions see the baskets, not their storage", {
+  x <- as_baskets(wanted)
+  expect_equal(unlist(x), unlist(wanted))
+  expect_equal(lengths(x), lengths(wanted))
+  expect_identical(unique(c(x, x)), x)
+  expect_lode_error(x[[1]] <- "a", "cannot be changed")
+})
+
+test_that("rows of items and long matrices are not taken for something else", {
+  wide <- data.frame(V1 = c("milk", "tea", "tea"), V2 = c("bread", "", "milk"))
+  expect_lode_error(as_baskets(wide), "format = \"basket\"")
+  expect_equal(as.list(as_baskets(wide, format = "basket")), unname(wanted))
+  expect_lode_error(as_baskets(cbind(tid = c(1, 1, 2), item = c(10, 11, 10))), "as.data.frame")
+})

@@ -29,7 +29,8 @@ test_that("a clustering prints and converts to tables", {
   expect_equal(as.data.frame(lesson)[5, ], data.frame(row = "grapes", cluster = 2L, row.names = 5L))
   expect_equal(tidy(lesson)$withinss, c(32 / 3, 128 / 3, 1))
   expect_equal(glance(lesson)$totss, 312.75)
-  expect_equal(as.integer(augment(lesson, fruit_table)$.cluster), unname(lesson$cluster))
+  expect_equal(as.integer(augment(lesson, scale(fruit_table))$.cluster), unname(lesson$cluster))
+  expect_equal(as.integer(augment(lesson, newdata = fruit_table[7:8, ])$.cluster), 3:2)
   expect_named(
     tidy(cluster_kmeans(cbind(size = 1:4), 2)),
     c("cluster", "size", "withinss", "size.1")

@@ -17,9 +17,9 @@ test_that("the bundled data is mined and clustered, and earlier plots are kept",
 
 test_that("files are read, and columns that are left out are named", {
   path <- withr::local_tempfile()
-  write.csv(iris, path, row.names = FALSE)
+  write.csv(cbind(iris, FlowerID = 1:150), path, row.names = FALSE)
   results <- explore_quietly(points = path, k = 3, out = withr::local_tempdir())
-  expect_match(results$output, "not numeric: Species")
+  expect_match(results$output, "not numeric: Species.*identifiers: FlowerID")
   expect_equal(results$clusters$cost, 78.85144, tolerance = 1e-6)
   chosen <- explore_quietly(points = path, k = 1, columns = 3:4, out = withr::local_tempdir())
   expect_equal(colnames(chosen$clusters$centers), names(iris)[3:4])

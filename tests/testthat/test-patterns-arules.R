@@ -20,6 +20,7 @@ test_that("arules finds the same rules and itemsets, with the same measures", {
   x <- groceries()
   theirs <- arules::apriori(x, list(support = 0.003, confidence = 0.2), control = quiet)
   ours <- mine_rules(x, 0.003, 0.2, min_lhs = 0, max_rhs = 1)
+  expect_setequal(arules::match(as_arules(ours), theirs), seq_along(theirs))
   sorted <- function(rules) {
     table <- as.data.frame(rules)
     `rownames<-`(table[order(table$lhs, table$rhs), ], NULL)

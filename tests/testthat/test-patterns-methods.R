@@ -42,6 +42,14 @@ test_that("subset() tests measures and items", {
   expect_rows(subset(rules, "milk" %in% lhs & lift > least), holds("lhs", "milk") & table$lift > 3)
   expect_rows(subset(rules, rhs %in% c("beer", "jam")), holds("rhs", c("beer", "jam")))
   expect_rows(subset(rules, !"eggs" %in% items), !holds(c("lhs", "rhs"), "eggs"))
+  expect_rows(subset(rules, any(lhs %in% "pasta")), holds("lhs", "pasta"))
+  expect_rows(
+    subset(rules, all(c("pasta", "basil") %in% lhs)),
+    holds("lhs", "pasta") & holds("lhs", "basil")
+  )
+  expect_rows(subset(rules, all(rhs %in% "milk")), table$rhs == "{milk}")
+  expect_rows(subset(rules, length(lhs) == 1), !grepl(",", table$lhs))
+  expect_lode_error(subset(rules, rhs == "pasta"), "with braces")
   expect_rows(subset(rules, count %in% 20:22), table$count %in% 20:22)
   expect_equal(subset(itemsets, 5 %in% items)$size, c(1, 2, 2, 3))
   expect_lode_error(subset(rules, "mlk" %in% lhs), "\"mlk\"")

@@ -157,3 +157,34 @@ test_that("the bundled files hold the bundled data", {
   expect_identical(read_baskets(system.file("extdata", "shop.csv", package = "lode")), shop_baskets)
   expect_equal(read_points(system.file("extdata", "fruit.csv", package = "lode")), fruit_table)
 })
+
+test_that("a list of items in one field is split", {
+  expect_identical(read_baskets(text_file(c("TID\tItems", paste0(1:4, "\t", lines)))), numbered)
+  expect_identical(
+    read_baskets(text_file(c("TID,Items", paste0(1:4, ",\"", lines, "\"")))),
+    numbered
+  )
+  expect_identical(read_baskets(text_file(paste0("\"", lines, "\""))), clean)
+  expect_identical(as_baskets(data.frame(TID = 1:4, Items = lines)), numbered)
+})
+
+test_that("columns that are not items never become items", {
+  read <- function(...) read_baskets(text_file(c(...)))
+  expect_lode_error(read(long, "5,"), "unclear")
+  expect_lode_error(read(long, "5,milk,whole"), "unclear")
+  expect_lode_error(read(paste0("2026-01-02,", long)), "unclear")
+  expect_lode_error(read(paste(1:4, lines, sep = ",")), "id = 1")
+  expect_lode_error(read("id,Zettel,Artikel", "1,7,a", "2,7,b", "3,8,a"), "same basket identifier")
+  expect_lode_error(read("order,item", long, "5,NA"), "Line 10 has no value")
+  for (top in c("items", "TID,Item1,Item2", "0,1,2")) {
+    expect_lode_error(read(top, lines), "title or header")
+  }
+  expect_lode_error(read("@relation shop", "@data", "t,?"), "ARFF")
+  expect_lode_error(read("1 -1 -2", "2 -1 3 -1 -2", "1 -1 -2"), "SPMF")
+  expect_equal(
+    as.list(read("milk,42", "1,0", "0.0,1.0", "WAHR,1")),
+    list("milk", "42", c("42", "milk"))
+  )
+  expect_equal(as.list(read("1,0", "0,1", "1,1")), list("V1", "V2", c("V1", "V2")))
+  expect_identical(read(sub(" ", "\u00a0", lines[1]), lines[-1]), clean)
+})

@@ -54,3 +54,30 @@ test_that("what would be misread is an error that names it", {
   expect_lode_error(flawed(rows[1]), "no column of numbers")
   expect_true(is.na(flawed(rows, "e,,1")$x[5]))
 })
+
+test_that("no row is shifted, taken for a header or dropped", {
+  read <- function(...) read_points(text_file(c(...)))
+  expect_lode_error(read("age,income", "25,900", "31,1,200", "47,800"), "Row 2 has more fields")
+  expect_lode_error(read("land,2019,2020", "a,1.5,2.5", "b,3,4"), "header or a row")
+  expect_lode_error(read("0,1", "1.5,2.5", "3,4"), "header or a row")
+  path <- withr::local_tempfile()
+  for (write in list(write.csv, write.csv2, write.table)) {
+    write(USPersonalExpenditure, path)
+    expect_equal(as.matrix(read_points(path)), USPersonalExpenditure)
+  }
+  expect_equal(read("x", "1", "NA", "3")$x, c(1, NA, 3))
+  expect_equal(nrow(read("x,y", "1,2", "NA,NA", "3,4")), 3)
+  expect_lode_error(read("x,y", "1,2", "3,4", "", "x,y", "5,1", "7,7", "8,9"), "row 3 has \"x\"")
+  weights <- text_file(c("weight", "1,5", "2,25", "10,1"))
+  expect_lode_error(read_points(weights), "decimal marks or separators")
+  expect_equal(read_points(weights, dec = ",")$weight, c(1.5, 2.25, 10.1))
+})
+
+test_that("clean files are not refused, nor is one after a failure", {
+  expect_equal(nrow(read_points(text_file(c("x,y", "0,0", "1,0", "0,1", "1,1")))), 4)
+  cars <- text_file(c("model,power", "911,300", "944,160", "Cayenne,340"))
+  expect_equal(rownames(read_points(cars, text = "model")), c("911", "944", "Cayenne"))
+  long <- replace(paste0(1:3000, ",7"), 1701, "1701,1,200")
+  expect_error(read_points(text_file(c("x,y", long))), class = "lode_error")
+  expect_equal(read_points(text_file(rows)), clean)
+})
