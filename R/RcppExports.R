@@ -37,6 +37,10 @@ core_itemsets <- function(settings, baskets, given) {
     .Call(`_lode_core_itemsets`, settings, baskets, given)
 }
 
+core_items_satisfy <- function(program, items) {
+    .Call(`_lode_core_items_satisfy`, program, items)
+}
+
 core_rules <- function(settings, baskets, given) {
     .Call(`_lode_core_rules`, settings, baskets, given)
 }

@@ -12,7 +12,8 @@
 #'   a value such as `"milk, tea"` is a list of items.
 #' * **An attribute table**: a data frame with one row a basket. A factor or character column gives
 #'   items such as `outlook=sunny`, and none where it is `NA`. A logical or 0/1 column gives its
-#'   name where it is true. Other numbers must first be put in classes, for example with [cut()].
+#'   name where it is true. Other numbers must first be put in classes, with [bin_columns()].
+#'   A constraint can refer to such an item's `attribute` and `value`.
 #' * **A logical or 0/1 matrix**, dense or from the Matrix package, with one row a basket and one
 #'   column an item. Counts above 1 mean the same as 1.
 #' * **`transactions`** of the arules package, with their item information.

@@ -207,8 +207,21 @@ table_baskets <- function(x, id) {
     as.integer(unlist(lapply(seq_along(parts), function(j) parts[[j]]$codes + before[j]))),
     as.character(unlist(labels)),
     nrow(x),
-    ids
+    ids,
+    attribute_info(parts, names(columns))
   )
+}
+
+# Each item's `attribute` and `value`, unless the table only has indicators.
+attribute_info <- function(parts, names) {
+  values <- lapply(parts, `[[`, "values")
+  if (!all(vapply(values, is.null, NA))) {
+    values <- lapply(values, `%||%`, "TRUE")
+    new_table(list(
+      labels = normal_text(unlist(lapply(parts, `[[`, "labels"))), attribute = rep(names, lengths(values)),
+      value = normal_text(unlist(values))
+    ))
+  }
 }
 
 # The `rows` in which one column gives an item, and that item's place (`codes`) among `labels`.
@@ -220,11 +233,11 @@ attribute_items <- function(column, name) {
   if (NCOL(column) != 1 || !(is.factor(column) || is.character(column))) {
     stop_lode(c(
       "Column {quoted(name)} must be a factor, text, logical or 0/1 to give items.",
-      i = "Put numbers in classes with {.fn cut} or {.fn factor}, or leave the column out.",
+      i = "Put numbers in classes with {.fn bin_columns} or {.fn factor}, or leave the column out.",
       i = "If it identifies the basket, call {.code as_baskets(x, id = )}."
     ))
   }
   rows <- which(!is.na(column) & column != "")
   coded <- code_values(column[rows])
-  list(rows = rows, codes = coded$codes, labels = sprintf("%s=%s", name, coded$labels))
+  list(rows = rows, codes = coded$codes, labels = sprintf("%s=%s", name, coded$labels), values = coded$labels)
 }

@@ -23,3 +23,25 @@
 #' @examples
 #' shop_baskets
 "shop_baskets"
+
+#' Prices and categories in the simulated shop
+#'
+#' Made-up attributes of the items in [shop_baskets], for constraints and taxonomies.
+#'
+#' @format A data frame with one row for each `item`: its `shelf`, the shelf's `section`, its `price`,
+#'   and the shop's `profit` on it, which is negative for items that are sold at a loss.
+#' @concept Warenkorb
+#' @examples
+#' head(shop_items)
+"shop_items"
+
+#' Weather and whether to play
+#'
+#' The 14 days of Quinlan's example, in the form that Witten and Frank's textbook uses.
+#'
+#' @format A data frame with the factors `outlook`, `temperature`, `humidity`, `windy` and `play`.
+#' @source Quinlan, J. R. (1986). Induction of decision trees. *Machine Learning*, 1, 81-106.
+#' @concept Wetter
+#' @examples
+#' weather_table
+"weather_table"

@@ -26,6 +26,8 @@
 #' * `as.data.frame()` and `tidy()`: a data frame with one row for each pattern.
 #' * `summary()`: a data frame with the number of `patterns` of each `size`, and the range of their
 #'   support.
+#' * `glance()`: a data frame of one row, with the numbers of `patterns` and `baskets`, and the
+#'   `algorithm`, `scans` and `candidates` of the search.
 #' @seealso [plot.lode_patterns()], [drop_redundant()], [as_arules()].
 #' @name lode_patterns
 #' @aliases lode_itemsets lode_rules
@@ -149,8 +151,12 @@ print.lode_patterns <- function(x, ..., n = 10) {
     " in ",
     counted(baskets, "basket")
   )
-  if (!is.null(about[["min_count"]])) {
+  if (length(c(about[["min_count"]], about[["levels"]])) > 0) {
     say(paste(describe_mining(about, baskets), collapse = "; "), ".")
+  }
+  if (isTRUE(about[["effort"]]$algorithm != "eclat")) {
+    work <- about$effort
+    say("By ", algorithm_names[[work$algorithm]], ": ", counted(work$scans, "scan"), ", ", counted(work$candidates, "candidate"), ".")
   }
   shown <- x[seq_len(min(check_count(n, 0, infinite = TRUE), length(x)))]
   table <- as.data.frame(shown)
@@ -166,7 +172,7 @@ describe_mining <- function(about, baskets) {
     if (length(about[[name]]) > 0) paste(side, "side from", some(about[[name]], 3))
   }
   c(
-    paste0("Count at least ", big(about$min_count), " (", percent(about$min_count / baskets), ")"),
+    describe_threshold(about, baskets),
     if (!is.null(about[["confidence"]])) paste("confidence at least", percent(about$confidence)),
     if (isTRUE(about[["min_lhs"]] == 0)) "the left side may be empty",
     if (isTRUE(about[["min_lhs"]] > 1)) paste("at least", about$min_lhs, "items on the left"),
@@ -174,8 +180,31 @@ describe_mining <- function(about, baskets) {
     at_most("max_lhs", " on the left"),
     at_most("max_rhs", " on the right"),
     from("lhs", "left"),
-    from("rhs", "right")
+    from("rhs", "right"),
+    sprintf("where %s", about[["where"]]),
+    sprintf("of the form %s", about[["template"]])
   )
+}
+
+describe_threshold <- function(about, baskets) {
+  levels <- about[["levels"]]
+  if (is.null(levels)) {
+    return(paste0("Count at least ", big(about$min_count), " (", percent(about$min_count / baskets), ")"))
+  }
+  c(
+    paste("Count at least", toString(paste(big(levels$min_count), "on", names(levels$min_count)))),
+    if (levels$crossing) "levels may mix" else "each pattern is on one level",
+    if (levels$crossing && !levels$with_ancestors) "no item stands with its own ancestor"
+  )
+}
+
+#' @rdname lode_patterns
+#' @export
+glance.lode_patterns <- function(x, ...) {
+  check_dots_empty(...)
+  fields <- current(x)
+  work <- fields$about[["effort"]] %||% list(algorithm = NA_character_, scans = NA_real_, candidates = NA_real_)
+  new_table(c(list(patterns = length(x), baskets = fields$tree$count[1]), work))
 }
 
 #' @rdname lode_patterns

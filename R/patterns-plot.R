@@ -5,6 +5,8 @@
 #'   with the highest lift.
 #' * `"graph"` draws the best `n` patterns as circles, joined to their items.
 #' * `"frequency"` draws the support of the best `n` patterns as bars.
+#' * `"lattice"` draws up to 150 frequent itemsets, each below its subsets, and marks the closed and
+#'   the maximal ones.
 #'
 #' @param x Itemsets from [mine_itemsets()], or rules from [mine_rules()].
 #' @param type A string: the kind of plot. The default is `"frequency"` for itemsets and `"scatter"`
@@ -24,11 +26,14 @@ plot.lode_patterns <- function(x, ..., type = NULL, n = 15, by = NULL) {
   check_dots_empty(...)
   rules <- inherits(x, "lode_rules")
   type <- type %||% if (rules) "scatter" else "frequency"
-  check_choice(type, c("scatter", "graph", "frequency"))
+  check_choice(type, c("scatter", "graph", "frequency", if (!rules) "lattice"))
   if (length(x) == 0) {
     stop_lode("There are no {unit_of(x)}s to plot. Mine with lower thresholds.")
   }
   title <- counted(length(x), unit_of(x))
+  if (type == "lattice") {
+    return(plot_itemset_lattice(x) + ggplot2::labs(title = title))
+  }
   if (type == "scatter") {
     return((if (rules) scatter_rules(x) else scatter_itemsets(x)) + ggplot2::labs(title = title))
   }

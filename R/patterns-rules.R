@@ -24,6 +24,7 @@
 #'   default is 0.1.
 #' @param confidence A number from 0 to 1: the least confidence.
 #' @param lhs,rhs A character vector of the items that may stand on that side, or `NULL` for all.
+#'   For an attribute table, a column's name stands for all its values.
 #' @param min_lhs,max_lhs Whole numbers: the fewest and the most items on the left.
 #' @param max_rhs A whole number or `Inf`: the most items on the right.
 #' @param limit A whole number, at most 1e9: with more rules than this, or more itemsets behind
@@ -52,43 +53,53 @@ mine_rules <- function(
   ...,
   min_count = NULL,
   max_lhs = Inf,
-  limit = 2e7
+  where = NULL, items = NULL, push = TRUE, limit = 2e7
 ) {
   check_dots_empty(...)
   x <- as_baskets(x)
   baskets <- current(x)
-  allowed <- function(items, arg) {
-    if (is.null(items)) {
-      logical()
-    } else {
-      seq_along(baskets$labels) %in% match_items(items, baskets$labels, arg)
-    }
-  }
-  about <- list(
-    min_count = least_count(support, min_count, length(x)),
+  about <- rule_settings(least_count(support, min_count, length(x)), confidence, min_lhs, max_lhs, max_rhs)
+  about$lhs <- side_items(lhs, baskets, "lhs")
+  about$rhs <- side_items(rhs, baskets, "rhs")
+  constraint <- as_constraint(if (!missing(where)) rlang::enquo(where), items, baskets, c("items", "lhs", "rhs"))
+  in_reading_order(find_rules(x, about, constraint, limit, check_flag(push)))
+}
+
+rule_settings <- function(min_count, confidence, min_lhs, max_lhs, max_rhs) {
+  list(
+    min_count = min_count,
     confidence = check_number(confidence, 0, 1),
     min_lhs = check_count(min_lhs, min = 0),
     max_lhs = check_count(max_lhs, min = min_lhs, infinite = TRUE),
     max_rhs = check_count(max_rhs, infinite = TRUE)
   )
-  options <- c(
-    about,
-    list(lhs = allowed(lhs, "lhs"), rhs = allowed(rhs, "rhs"), limit = check_limit(limit))
-  )
+}
+
+# The labels of the items that the user names. An attribute stands for all its values.
+side_items <- function(items, baskets, arg) {
+  if (is.null(items)) {
+    return(NULL)
+  }
+  attributes <- baskets[["item_info"]][["attribute"]]
+  by_attribute <- if (is.atomic(items)) items %in% setdiff(attributes, baskets$labels) else FALSE
+  named <- if (length(items) == 0 || !all(by_attribute)) match_items(items[!by_attribute], baskets$labels, arg)
+  baskets$labels[sort(union(named, which(attributes %in% items[by_attribute])))]
+}
+
+find_rules <- function(x, about, constraint, limit, push = TRUE) {
+  baskets <- current(x)
+  options <- c(about, constraint[c("program", "required")], list(limit = check_limit(limit), push = push))
+  for (side in c("lhs", "rhs")) {
+    options[[side]] <- if (is.null(about[[side]])) logical() else baskets$labels %in% about[[side]]
+  }
   advice <- c(
     itemsets = "set both `max_lhs` and `max_rhs`, or name the items of `rhs`",
     rules = "`confidence`, or narrow the rules with `max_rhs = 1`, `max_lhs` or `rhs`"
   )
-  found <- call_core(
-    core_rules,
-    baskets,
-    options,
-    label = "Mining rules",
-    on_limit = refuse_patterns(limit, advice)
-  )
-  about$lhs <- baskets$labels[options$lhs]
-  about$rhs <- baskets$labels[options$rhs]
-  in_reading_order(new_patterns(found, baskets$labels, about))
+  raw <- call_core(core_rules, baskets, options, label = "Mining rules", on_limit = refuse_patterns(limit, advice))
+  about$where <- constraint[["text"]]
+  about$effort <- c(list(algorithm = "eclat"), raw$effort)
+  new_patterns(raw$found, baskets$labels, about)
 }
 
 #' Drop redundant rules

@@ -67,9 +67,7 @@ item_tests <- function(patterns) {
     name <- if (is.name(operand)) as.character(operand) else ""
     if (name == "items") sides else intersect(name, sides)
   }
-  held <- function(side, items = TRUE) {
-    Reduce(`+`, lapply(side, side_size, x = patterns, items = items))
-  }
+  held <- function(side, items = TRUE) count_held(patterns, side, items)
   # For `a %in% b` with a side as one operand: whether all, or any, of `a` are in `b`.
   test <- function(call, env, all) {
     place <- if (is.call(call) && identical(call[[1]], quote(`%in%`))) {
@@ -80,14 +78,8 @@ item_tests <- function(patterns) {
     }
     side <- side_in(call[[place + 1]])
     items <- unique(match_items(eval(call[[4 - place]], env), current(patterns)$labels, "subset"))
-    held(side, items) >=
-      if (!all) {
-        1
-      } else if (place == 1) {
-        held(side)
-      } else {
-        length(items)
-      }
+    needed <- if (place == 1) held(side) else length(items)
+    held(side, items) >= if (all) needed else 1
   }
   compare <- function(operator) {
     function(e1, e2) {

@@ -81,6 +81,9 @@ side_size <- function(x, side, items = TRUE) {
   call_on_side(core_weigh_sets, x, side, weights[seq_along(current(x)$labels)])
 }
 
+# The same for several sides together.
+count_held <- function(x, sides, items = TRUE) Reduce(`+`, lapply(sides, side_size, x = x, items = items))
+
 # An environment with the columns of `x`. Each is computed when it is first read.
 pattern_columns <- function(x) {
   length(x) # Checks that the parts fit together.
@@ -89,7 +92,7 @@ pattern_columns <- function(x) {
   columns <- new.env(parent = emptyenv())
   define <- function(name, value) delayedAssign(name, value, assign.env = columns)
   lapply(sides_of(x), function(side) define(side, call_on_side(core_spell_sets, x, side)))
-  define("size", Reduce(`+`, lapply(sides_of(x), side_size, x = x)))
+  define("size", count_held(x, sides_of(x)))
   define("count", fields[["count"]] %||% call_on_side(core_set_counts, x, "items"))
   define("support", columns$count / baskets)
   if (inherits(x, "lode_rules")) {

@@ -37,7 +37,8 @@ and \code{item}. Baskets keep the order in which they first appear. If each bask
 a value such as \code{"milk, tea"} is a list of items.
 \item \strong{An attribute table}: a data frame with one row a basket. A factor or character column gives
 items such as \code{outlook=sunny}, and none where it is \code{NA}. A logical or 0/1 column gives its
-name where it is true. Other numbers must first be put in classes, for example with \code{\link[=cut]{cut()}}.
+name where it is true. Other numbers must first be put in classes, with \code{\link[=bin_columns]{bin_columns()}}.
+A constraint can refer to such an item's \code{attribute} and \code{value}.
 \item \strong{A logical or 0/1 matrix}, dense or from the Matrix package, with one row a basket and one
 column an item. Counts above 1 mean the same as 1.
 \item \strong{\code{transactions}} of the arules package, with their item information.

@@ -6,6 +6,7 @@
 \alias{lode_rules}
 \alias{as.data.frame.lode_patterns}
 \alias{print.lode_patterns}
+\alias{glance.lode_patterns}
 \alias{summary.lode_patterns}
 \alias{sort.lode_patterns}
 \alias{top_patterns}
@@ -15,6 +16,8 @@
 \method{as.data.frame}{lode_patterns}(x, ...)
 
 \method{print}{lode_patterns}(x, ..., n = 10)
+
+\method{glance}{lode_patterns}(x, ...)
 
 \method{summary}{lode_patterns}(object, ...)
 
@@ -50,6 +53,8 @@ rule means both sides.}
 \item \code{as.data.frame()} and \code{tidy()}: a data frame with one row for each pattern.
 \item \code{summary()}: a data frame with the number of \code{patterns} of each \code{size}, and the range of their
 support.
+\item \code{glance()}: a data frame of one row, with the numbers of \code{patterns} and \code{baskets}, and the
+\code{algorithm}, \code{scans} and \code{candidates} of the search.
 }
 }
 \description{

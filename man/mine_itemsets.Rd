@@ -12,7 +12,15 @@ mine_itemsets(
   algorithm = "auto",
   ...,
   max_size = Inf,
-  limit = 2e+07
+  where = NULL,
+  items = NULL,
+  push = TRUE,
+  limit = 2e+07,
+  trace = FALSE,
+  counting = NULL,
+  buckets = NULL,
+  sample_size = NULL,
+  memory = NULL
 )
 }
 \arguments{
@@ -25,16 +33,38 @@ default is 0.1. A set must be in at least one basket.}
 
 \item{target}{A string: \code{"frequent"}, \code{"closed"} or \code{"maximal"}.}
 
-\item{algorithm}{A string. \code{"auto"} searches depth first, and keeps each conditional database as
-item lists where it is sparse and as bit vectors where it is dense.}
+\item{algorithm}{A string: \code{"auto"} or one of the \emph{Algorithms}. \code{"auto"} is \code{"eclat"}, or with a
+trace \code{"apriori"}.}
 
 \item{...}{Must be empty, so the arguments after it have to be named.}
 
 \item{max_size}{A whole number or \code{Inf}: larger sets are left out. Closed and maximal still mean
 so among sets of any size.}
 
+\item{where}{An expression over the items' attributes that a result must satisfy, or \code{NULL}. See
+\code{\link[=constraint_properties]{constraint_properties()}}.}
+
+\item{items}{A data frame of the items' attributes for \code{where}. \code{NULL} takes the item information
+that came with \code{x}.}
+
+\item{push}{\code{TRUE} or \code{FALSE}: whether \code{where} narrows the search, or only filters its result.}
+
 \item{limit}{A whole number, at most 1e9: with more results than this, the search stops with an
 error instead of exhausting the memory.}
+
+\item{trace}{\code{TRUE} or \code{FALSE}: whether to record the steps for \code{\link[=trace_steps]{trace_steps()}}.}
+
+\item{counting}{A string, for \code{"apriori"} and \code{"dhp"}: \code{"prefix_tree"}, the default, or
+\code{"hash_tree"}. For up to 100 candidates, the hash tree has three branches, to which the items go in
+turn, and three candidates a leaf.}
+
+\item{buckets}{A whole number, for \code{"dhp"}. The default is a prime near a quarter of the pairs in
+the baskets, between 7 and four million.}
+
+\item{sample_size}{A whole number of baskets, for \code{"sampling"}. The default is a tenth of them, or
+as many more as it takes to expect a set at the threshold 50 times.}
+
+\item{memory}{A number of bytes, for \code{"projected"}: the most for one FP-tree. The default is 2^20.}
 }
 \value{
 Itemsets: an object of class \code{\link[=lode_patterns]{lode_itemsets}}.
@@ -46,16 +76,60 @@ sets are frequent; the closed sets also determine their counts.
 }
 \details{
 Thresholds are inclusive, the empty set is not listed, and there is no cap on length or time.
-Closed and maximal sets are searched for directly, so they can be found where the frequent sets
-are far too many to list.
+The default algorithm searches for closed and maximal sets directly, so it finds them where the
+frequent sets are far too many to list.
 
 Up to 10,000 sets are listed by size and then by item. More are listed in the order of the
 search, which is the same on every run.
 }
+\section{Algorithms}{
+
+All give the same sets. \code{\link[=glance]{glance()}} reports their \code{scans} of all baskets, and the \code{candidates} whose
+count they took. Only \code{"eclat"} finds closed sets directly, and it and \code{"apriori_b"} maximal ones;
+the others pick them from the frequent sets, to which \code{limit} then applies.
+\itemize{
+\item \code{"eclat"} searches depth first. It keeps each conditional database as item lists where it is
+sparse, and as bit vectors where it is dense.
+\item \code{"apriori"} goes level by level: it joins frequent sets, prunes the unions that have an infrequent
+subset, and counts the rest in one scan.
+\item \code{"dhp"} is Apriori with a hash filter. Each scan also hashes the baskets' subsets of the next
+size, and a candidate whose bucket is too light is not counted. The hash of \verb{\{x, y\}}, with the
+items numbered from 1 in their sorted order, is \verb{(10 x + y) \%\% buckets}; with ten or more items,
+a higher power of ten is used. A size with too many subsets to hash is counted without a filter.
+\item \code{"sampling"} (Toivonen) mines a sample at 0.8 times the support. One scan counts its sets and
+their negative border, and further scans follow only while the border has frequent sets.
+\item \code{"apriori_b"} tries to jump to maximal sets: it counts a head with its whole tail of possible
+extensions, and splits the group only if that fails.
+\item \code{"fpgrowth"} merges the baskets into a counted prefix tree, and recurses on each item's paths.
+\item \code{"projected"} partitions the baskets by their rarest item, mines each partition with FP-growth
+and passes its rest on. A partition whose tree could exceed \code{memory} is partitioned again.
+}
+}
+
+\section{Steps}{
+
+With \code{trace = TRUE}, \code{\link[=trace_steps]{trace_steps()}} has these tables, and \code{plot()} these types:
+\itemize{
+\item \code{"apriori"} and \code{"dhp"}: \code{candidates}, with each one's \code{count} and \code{fate}, and the \code{missing} subset
+that pruned it; \code{buckets}; \code{hash_tree}. Types \code{"lattice"}, \code{"buckets"} and \code{"hash_tree"}.
+\item \code{"sampling"}: the \code{sample}, the \code{candidates} of each scan and the final negative \code{border}. Type
+\code{"lattice"}.
+\item \code{"apriori_b"}: \code{groups}. Type \code{"groups"}.
+\item \code{"fpgrowth"} and \code{"projected"}: for each \code{suffix}, its prefix \code{paths} and the \code{header} and \code{nodes} of
+its tree; \code{partitions}. Type \code{"tree"}.
+\item \code{"eclat"}: \code{branches}. Type \code{"lattice"}.
+}
+
+A trace is limited to 5,000 items in all baskets, and to 5,000 sets.
+}
+
 \examples{
 baskets <- strsplit(c("125", "24", "23", "124", "13", "23", "13", "1235", "123"), "")
 mine_itemsets(baskets, min_count = 2)
 as.data.frame(mine_itemsets(baskets, min_count = 2, target = "maximal"))
+
+trace_steps(mine_itemsets(baskets, min_count = 2, algorithm = "apriori", trace = TRUE))
+plot(trace_steps(mine_itemsets(baskets, min_count = 2, algorithm = "fpgrowth", trace = TRUE)))
 
 plot(mine_itemsets(shop_baskets, support = 0.05))
 }
@@ -63,5 +137,11 @@ plot(mine_itemsets(shop_baskets, support = 0.05))
 \code{\link[=mine_rules]{mine_rules()}}; \code{vignette("association-rules", package = "lode")}.
 }
 \concept{Closedness}
+\concept{FP-Baum}
+\concept{Hash-Baum}
+\concept{Hash-Filter}
+\concept{Partitionierung}
+\concept{Stichprobe}
 \concept{Warenkorbanalyse}
 \concept{häufige Itemsets}
+\concept{optimistische Verfeinerung}

@@ -15,6 +15,9 @@ mine_rules(
   ...,
   min_count = NULL,
   max_lhs = Inf,
+  where = NULL,
+  items = NULL,
+  push = TRUE,
   limit = 2e+07
 )
 }
@@ -26,7 +29,8 @@ default is 0.1.}
 
 \item{confidence}{A number from 0 to 1: the least confidence.}
 
-\item{lhs, rhs}{A character vector of the items that may stand on that side, or \code{NULL} for all.}
+\item{lhs, rhs}{A character vector of the items that may stand on that side, or \code{NULL} for all.
+For an attribute table, a column's name stands for all its values.}
 
 \item{min_lhs, max_lhs}{Whole numbers: the fewest and the most items on the left.}
 
@@ -35,6 +39,14 @@ default is 0.1.}
 \item{...}{Must be empty, so the arguments after it have to be named.}
 
 \item{min_count}{A whole number: the least number of baskets, in place of \code{support}.}
+
+\item{where}{An expression over the items' attributes that a result must satisfy, or \code{NULL}. See
+\code{\link[=constraint_properties]{constraint_properties()}}.}
+
+\item{items}{A data frame of the items' attributes for \code{where}. \code{NULL} takes the item information
+that came with \code{x}.}
+
+\item{push}{\code{TRUE} or \code{FALSE}: whether \code{where} narrows the search, or only filters its result.}
 
 \item{limit}{A whole number, at most 1e9: with more rules than this, or more itemsets behind
 them, the search stops with an error instead of exhausting the memory.}

@@ -28,6 +28,8 @@ support. Of more than 5,000 patterns that fall on the same spot, one is drawn: f
 with the highest lift.
 \item \code{"graph"} draws the best \code{n} patterns as circles, joined to their items.
 \item \code{"frequency"} draws the support of the best \code{n} patterns as bars.
+\item \code{"lattice"} draws up to 150 frequent itemsets, each below its subsets, and marks the closed and
+the maximal ones.
 }
 }
 \examples{

@@ -124,6 +124,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_items_satisfy
+std::vector<bool> core_items_satisfy(const Rcpp::List& program, int items);
+RcppExport SEXP _lode_core_items_satisfy(SEXP programSEXP, SEXP itemsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type program(programSEXP);
+    Rcpp::traits::input_parameter< int >::type items(itemsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_items_satisfy(program, items));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_rules
 Rcpp::List core_rules(const Rcpp::List& settings, const Rcpp::List& baskets, const Rcpp::List& given);
 RcppExport SEXP _lode_core_rules(SEXP settingsSEXP, SEXP basketsSEXP, SEXP givenSEXP) {
@@ -275,6 +286,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_count_items", (DL_FUNC) &_lode_core_count_items, 2},
     {"_lode_core_min_count", (DL_FUNC) &_lode_core_min_count, 2},
     {"_lode_core_itemsets", (DL_FUNC) &_lode_core_itemsets, 3},
+    {"_lode_core_items_satisfy", (DL_FUNC) &_lode_core_items_satisfy, 2},
     {"_lode_core_rules", (DL_FUNC) &_lode_core_rules, 3},
     {"_lode_core_redundant", (DL_FUNC) &_lode_core_redundant, 2},
     {"_lode_core_plain_vectors", (DL_FUNC) &_lode_core_plain_vectors, 1},

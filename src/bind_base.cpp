@@ -18,7 +18,12 @@ Job::Hook make_hook(const Rcpp::Function& progress) {
   };
 }
 
-SEXP to_r(const Trace::Column& column) {
+SEXP to_r(const Trace& trace, const Trace::Column& column) {
+  if (column.kind == Trace::Kind::positions) {
+    Rcpp::List lists(column.values.size());
+    for (R_xlen_t i = 0; i < lists.size(); ++i) lists[i] = bind::to_r(trace.list(column.values[i]), 1);
+    return lists;
+  }
   const Rcpp::NumericVector values(column.values.begin(), column.values.end());
   if (column.kind == Trace::Kind::number) return values;
   if (column.kind == Trace::Kind::flag) return Rcpp::LogicalVector(values);
@@ -55,7 +60,7 @@ Rcpp::List to_r(const Trace& trace) {
   for (const auto& [name, table] : trace.tables()) {
     Rcpp::List columns;
     for (const Trace::Column& column : table) {
-      columns.push_back(Rcpp::RObject(to_r(column)), column.name);
+      columns.push_back(Rcpp::RObject(to_r(trace, column)), column.name);
     }
     tables.push_back(columns, name);
   }

@@ -39,3 +39,19 @@ fruit_table <- lode::read_points("inst/extdata/fruit.csv")
 fruit_table[] <- lapply(fruit_table, as.double)
 save(shop_baskets, file = "data/shop_baskets.rda", compress = "xz")
 save(fruit_table, file = "data/fruit_table.rda", compress = "xz")
+
+shop_items <- utils::read.csv("inst/extdata/shop-items.csv")
+save(shop_items, file = "data/shop_items.rda", compress = "xz")
+
+# One initial for each day.
+by_initial <- function(initials, levels) {
+  factor(strsplit(initials, "")[[1]], toupper(substr(levels, 1, 1)), levels)
+}
+weather_table <- data.frame(
+  outlook = by_initial("SSORRROSSRSOOR", c("sunny", "overcast", "rainy")),
+  temperature = by_initial("HHHMCCCMCMMMHM", c("hot", "mild", "cool")),
+  humidity = by_initial("HHHHNNNHNNNHNH", c("high", "normal")),
+  windy = by_initial("FTFFFTTFFFTTFT", c("false", "true")),
+  play = by_initial("NNYYYNYNYYYYYN", c("no", "yes"))
+)
+save(weather_table, file = "data/weather_table.rda", compress = "xz")

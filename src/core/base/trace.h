@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/base/span.h"
+
 namespace lode {
 
 // The steps of an algorithm, as named tables that grow a row at a time. Algorithms take a
@@ -13,7 +15,7 @@ namespace lode {
 class Trace {
  public:
   // How the host shows a column. A position counts from 0 here and from 1 there.
-  enum class Kind { number, count, position, flag };
+  enum class Kind { number, count, position, flag, positions };
 
   struct Cell {
     const char* name;
@@ -38,6 +40,13 @@ class Trace {
   }
   static Cell flag(const char* name, bool value) { return {name, Kind::flag, value ? 1.0 : 0.0}; }
 
+  // A cell that holds several positions, such as the items of a set.
+  Cell positions(const char* name, std::vector<Index> values) {
+    lists_.push_back(std::move(values));
+    return {name, Kind::positions, static_cast<double>(lists_.size() - 1)};
+  }
+  const std::vector<Index>& list(double cell) const { return lists_[static_cast<std::size_t>(cell)]; }
+
   // Appends a row. All rows of a table list the same cells in the same order.
   void add(const std::string& table, std::initializer_list<Cell> row) {
     Table& columns = tables_[table];
@@ -52,6 +61,7 @@ class Trace {
 
  private:
   std::map<std::string, Table> tables_;
+  std::vector<std::vector<Index>> lists_;
 };
 
 }  // namespace lode

@@ -65,6 +65,12 @@ Baskets group_baskets(Context& context, Span<const Index> baskets, Span<const In
   return result;
 }
 
+std::size_t longest_basket(const BasketsView& baskets) {
+  std::size_t longest = 0;
+  for (std::size_t i = 0; i < baskets.size(); ++i) longest = std::max(longest, baskets[i].size());
+  return longest;
+}
+
 std::vector<Index> count_items(const BasketsView& baskets) {
   std::vector<Index> counts(baskets.item_count());
   for (const Index item : baskets.entries()) ++counts[item];

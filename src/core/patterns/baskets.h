@@ -4,6 +4,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/context.h"
+#include "core/base/error.h"
 #include "core/base/span.h"
 
 namespace lode {
@@ -12,6 +13,20 @@ namespace lode {
 struct Baskets {
   Buffer<Index> offsets{0};
   Buffer<Index> items;
+
+  std::size_t size() const { return offsets.size() - 1; }
+  Span<const Index> operator[](std::size_t i) const {
+    return {items.data() + offsets[i], static_cast<std::size_t>(offsets[i + 1] - offsets[i])};
+  }
+  // Ends a basket of the items that were appended since the last.
+  void close() {
+    if (items.size() > INT32_MAX) throw LimitError("items");
+    offsets.push_back(static_cast<Index>(items.size()));
+  }
+  void add(Span<const Index> basket) {
+    items.insert(items.end(), basket.begin(), basket.end());
+    close();
+  }
 };
 
 // Reads stored baskets in place.
@@ -36,6 +51,8 @@ class BasketsView {
 // Groups (basket, item) pairs, given in any order, into `count` baskets. A repeat counts once.
 Baskets group_baskets(Context& context, Span<const Index> baskets, Span<const Index> items,
                       std::size_t count);
+
+std::size_t longest_basket(const BasketsView& baskets);
 
 // The number of baskets that hold each item.
 std::vector<Index> count_items(const BasketsView& baskets);

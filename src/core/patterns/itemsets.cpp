@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "core/base/parallel.h"
 #include "core/patterns/bit_table.h"
@@ -16,7 +17,14 @@ struct Level {
   bool as_bits = false;
   std::vector<Index> perfect;  // Items that are in all baskets of the node.
 
+  std::vector<Index> tail_items;  // Kept for `may_grow` and the trace.
+
   const Columns& columns() const { return as_bits ? bits.columns() : rows.columns(); }
+
+  void list_tail() {
+    tail_items.clear();
+    for (std::size_t j = 0; j < columns().tail; ++j) tail_items.push_back(columns().all[j].item);
+  }
 
   // Makes a freshly filled `rows` ready to be a parent.
   void prepare(Context& context) {
@@ -43,13 +51,14 @@ struct Head {
 struct Limits {
   Quota sets;
   Quota nodes;
+  std::atomic<std::size_t> candidates{0};
 };
 
 // One thread's search.
 class Search {
  public:
-  Search(const ItemsetOptions& options, bool capped, Limits& limits)
-      : options_(options), limits_(limits), capped_(capped) {}
+  Search(const ItemsetOptions& options, bool capped, Limits& limits, Trace* trace)
+      : options_(options), limits_(limits), trace_(trace), capped_(capped || options.may_grow) {}
 
   // All sets that have the root's column j as their last.
   SetLog run(Context& context, const Level& root, std::size_t j, std::size_t first_required) {
@@ -61,11 +70,22 @@ class Search {
     const std::size_t width = root.columns().all.size();
     visit(root, j, all_sets() ? (head.needs_witness ? first_required : width) : j + 1, head);
     book();
+    limits_.candidates += std::exchange(candidates_, 0);
     return std::move(log_);
   }
 
  private:
   bool all_sets() const { return options_.target == Target::frequent; }
+
+  bool follows_items() const { return options_.may_grow || trace_ != nullptr; }
+
+  void record(const Column& column, const Level* child) {
+    const Level nothing;
+    const Level& node = child != nullptr ? *child : nothing;
+    trace_->add("branches", {trace_->positions("items", items_), Trace::count("count", column.count),
+                             trace_->positions("always_with", node.perfect),
+                             trace_->positions("extensions", node.tail_items)});
+  }
 
   Level& level(std::size_t depth) {
     if (depth == levels_.size()) levels_.push_back(std::make_unique<Level>());
@@ -83,19 +103,33 @@ class Search {
   // Adds the parent's column j to the head.
   void visit(const Level& parent, std::size_t j, std::size_t first_excluded, Head head) {
     const Column column = parent.columns().all[j];
+    if (follows_items()) {
+      items_.resize(head.size);
+      items_.push_back(column.item);
+      const Span<const Index> tail(parent.tail_items.data(), j);
+      context_->tick(20 * (items_.size() + std::min<std::size_t>(j, 256)));
+      if (options_.may_grow && !options_.may_grow(items_, &tail)) return;
+    }
     ++head.size;
     const bool full = head.size == options_.max_size;
     if (all_sets() && !head.needs_witness && (j == 0 || full)) {
       log_.add(head.node, column.item, column.count);
+      if (trace_ != nullptr) record(column, nullptr);
       return;
     }
 
-    // Under a cap, an item that is in all baskets cannot simply be added to every set.
+    // Under a cap or a condition, an item that is in all baskets cannot simply be added to every set.
     const Branch branch{column,     j, first_excluded, options_.min_count, !(all_sets() && capped_),
                         !all_sets()};
     Level& child = level(head.depth++);
+    candidates_ += j;
     if (!project(parent, branch, child)) return;
     if (head.needs_witness && !child.columns().has_excluded()) return;
+    if (follows_items()) {
+      child.list_tail();
+      if (trace_ != nullptr) record(column, &child);
+      items_.insert(items_.end(), child.perfect.begin(), child.perfect.end());
+    }
 
     head.node = log_.add(head.node, column.item, column.count);
     if (all_sets()) {
@@ -114,7 +148,7 @@ class Search {
     // All subsets of a frequent set are frequent, so a long one settles that there are too many.
     Head wide = head;
     wide.size += node.perfect.size();
-    limits_.sets.foresee((std::size_t{1} << std::min<std::size_t>(wide.size, 62)) - 1);
+    if (!options_.may_grow) limits_.sets.foresee_subsets(wide.size);
     if (head.size < options_.max_size && node.columns().tail > 0) {
       if (!node.as_bits) node.prepare(*context_);
       descend(node, wide);
@@ -169,7 +203,10 @@ class Search {
 
   const ItemsetOptions& options_;
   Limits& limits_;
+  Trace* trace_;
   bool capped_;
+  std::vector<Index> items_;  // The head, if follows_items().
+  std::size_t candidates_ = 0;
   Context* context_ = nullptr;
   std::vector<std::unique_ptr<Level>> levels_;
   RowTable::Workspace workspace_;
@@ -188,7 +225,7 @@ Columns root_columns(const BasketsView& baskets, const ItemsetOptions& options) 
   const std::vector<Index> counts = count_items(baskets);
   Columns columns;
   for (Index item = 0; static_cast<std::size_t>(item) < counts.size(); ++item) {
-    if (counts[item] >= options.min_count && (options.usable.empty() || options.usable[item])) {
+    if (counts[item] >= options.min_count && options.admits(item)) {
       columns.all.push_back({item, counts[item], 0});
     }
   }
@@ -200,16 +237,14 @@ Columns root_columns(const BasketsView& baskets, const ItemsetOptions& options) 
   return columns;
 }
 
-std::size_t longest_basket(const BasketsView& baskets) {
-  std::size_t longest = 0;
-  for (std::size_t i = 0; i < baskets.size(); ++i) longest = std::max(longest, baskets[i].size());
-  return longest;
-}
-
 }  // namespace
 
+std::size_t count_admitted(const ItemsetOptions& options, std::size_t items) {
+  return options.usable.empty() ? items : std::count(options.usable.begin(), options.usable.end(), true);
+}
+
 FoundSets find_itemsets(Context& context, const BasketsView& baskets,
-                        const ItemsetOptions& options) {
+                        const ItemsetOptions& options, Effort& effort, Trace* trace) {
   const Columns columns = root_columns(baskets, options);
   const std::size_t width = columns.all.size();
   const auto first_required = static_cast<std::size_t>(
@@ -218,6 +253,7 @@ FoundSets find_itemsets(Context& context, const BasketsView& baskets,
   Level root;
   root.rows.assign(context, baskets, columns);
   root.prepare(context);
+  root.list_tail();
   if (root.as_bits) root.rows = {};
 
   // Closed sets may be long and share little, so their nodes have a limit too.
@@ -230,10 +266,13 @@ FoundSets find_itemsets(Context& context, const BasketsView& baskets,
   // The work cannot be foreseen, but few items mean few sets.
   const std::size_t work =
       20 * baskets.entries().size() + (std::size_t{1} << std::min<std::size_t>(width / 2, 30));
-  parallel_for(context, width, work, [&](std::size_t j, Context& worker) {
-    logs[j] = searches.get(worker, options, capped, limits).run(worker, root, j, first_required);
+  parallel_for(context, width, trace != nullptr ? 0 : work, [&](std::size_t j, Context& worker) {
+    if (j < first_required && !options.with_subsets) return;
+    logs[j] = searches.get(worker, options, capped, limits, trace).run(worker, root, j, first_required);
     worker.advance(1);
   });
+  effort.scans += 2;
+  effort.candidates += count_admitted(options, baskets.item_count()) + limits.candidates;
   return {std::move(logs), static_cast<Index>(baskets.size())};
 }
 

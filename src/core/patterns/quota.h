@@ -16,6 +16,8 @@ class Quota {
   void foresee(std::size_t count) const {
     if (count > limit_) throw LimitError(unit_);
   }
+  // Refuses if all subsets of a set of this size are too many.
+  void foresee_subsets(std::size_t size) const { foresee((std::size_t{1} << (size < 62 ? size : 62)) - 1); }
   void take(std::size_t count) { foresee(taken_ += count); }
 
  private:

@@ -13,8 +13,6 @@ namespace {
 using Key = SetIndex::Key;
 using Rule = FoundRules::Rule;
 
-bool allows(const std::vector<bool>& side, Index item) { return side.empty() || side[item]; }
-
 // Splits one itemset after another.
 class Splitter {
  public:
@@ -92,14 +90,23 @@ class Splitter {
   // Returns whether the rule with this right side is confident.
   bool try_rule(const Set& set, Key right, std::size_t right_size) {
     const SetIndex::Entry left = index_.find(set.key ^ right);
-    if (!confidence_.reached(set.count, left.count)) return false;
-    if (set.size - right_size <= options_.max_left) {
+    if (left.node == SetIndex::kAbsent || !confidence_.reached(set.count, left.count)) return false;
+    if (set.size - right_size > options_.max_left) return true;
+    const Index right_node = index_.find(right).node;
+    if (right_node == SetIndex::kAbsent) return false;
+    if (options_.constraint == nullptr || satisfies(left.node, right_node)) {
       Rule& rule = rules_.emplace_back();
       rule.left = left.node;
-      rule.right = index_.find(right).node;
+      rule.right = right_node;
       rule.count = set.count;
     }
     return true;
+  }
+
+  bool satisfies(Index left, Index right) {
+    tree_.items(left, left_items_);
+    tree_.items(right, right_items_);
+    return options_.constraint->holds(left_items_, right_items_);
   }
 
   // Extends `right` to `size` items by each of `movable[first]` to `movable[last - 1]`. Those that
@@ -136,23 +143,9 @@ class Splitter {
   std::size_t booked_ = 0;
   bool restricted_ = !options_.left.empty() || !options_.right.empty();
   std::array<Set, kAhead> sets_{};
+  std::vector<Index> left_items_;
+  std::vector<Index> right_items_;
 };
-
-// How often the items of a side occur, and how many they are.
-struct SideLoad {
-  std::size_t entries = 0;
-  std::size_t items = 0;
-};
-
-SideLoad load_of(const std::vector<bool>& side, const std::vector<Index>& counts) {
-  SideLoad load;
-  for (std::size_t item = 0; item < counts.size(); ++item) {
-    if (!allows(side, static_cast<Index>(item))) continue;
-    load.entries += counts[item];
-    ++load.items;
-  }
-  return load;
-}
 
 }  // namespace
 
@@ -169,28 +162,6 @@ void FoundRules::write(Context& context, const RuleSpans& rules) const {
       rules.counts[i++] = rule.count;
     }
   });
-}
-
-ItemsetOptions itemsets_for_rules(const BasketsView& baskets, const RuleOptions& options) {
-  ItemsetOptions search;
-  search.min_count = options.min_count;
-  search.limit = options.limit;
-  SideLoad left{0, baskets.item_count()};
-  SideLoad right = left;
-  if (!options.left.empty() || !options.right.empty()) {
-    const std::vector<Index> counts = count_items(baskets);
-    left = load_of(options.left, counts);
-    right = load_of(options.right, counts);
-    for (Index item = 0; static_cast<std::size_t>(item) < counts.size(); ++item) {
-      search.usable.push_back(allows(options.left, item) || allows(options.right, item));
-    }
-    // Every rule holds an item of each side that cannot be empty; the rarer side prunes more.
-    const bool by_left = options.min_left > 0 && left.entries < right.entries;
-    search.required = by_left ? options.left : options.right;
-  }
-  search.max_size =
-      std::min(options.max_left, left.items) + std::min(options.max_right, right.items);
-  return search;
 }
 
 FoundRules find_rules(Context& context, const SetTreeView& tree, const RuleOptions& options) {

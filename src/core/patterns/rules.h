@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/patterns/constraint.h"
 #include "core/patterns/itemsets.h"
 
 namespace lode {
@@ -16,7 +17,12 @@ struct RuleOptions {
   std::size_t max_left = SIZE_MAX;
   std::size_t max_right = SIZE_MAX;
   std::size_t limit = SIZE_MAX;  // For the rules, and for the itemsets behind them.
+  Constraint* constraint = nullptr;
+  bool push = true;  // Whether the constraint narrows the search, or only filters its rules.
+  std::vector<bool> required;  // By item, or empty: the constraint needs one of these.
 };
+
+inline bool allows(const std::vector<bool>& side, Index item) { return side.empty() || side[item]; }
 
 struct RuleSpans {
   Span<Index> left;  // Nodes of a set tree.
@@ -44,10 +50,11 @@ class FoundRules {
 };
 
 // The narrowest itemset search that yields both sides, and the union, of every wanted rule.
+// It refers to `options`.
 ItemsetOptions itemsets_for_rules(const BasketsView& baskets, const RuleOptions& options);
 
-// Splits every set of `tree` into its confident rules. The tree must hold each subset of each of
-// its sets exactly once. A right side grows only while the rule stays confident, since moving an
+// Splits every set of `tree` into its confident rules. The tree must hold no set twice, and
+// every subset of a wanted rule's items. A right side grows only while the rule stays confident, since moving an
 // item to the right never raises confidence (Agrawal and Srikant 1994).
 FoundRules find_rules(Context& context, const SetTreeView& tree, const RuleOptions& options);
 

@@ -10,14 +10,17 @@ namespace lode {
 // Finds the node of an itemset in constant time. A set's key is the exclusive or of random keys
 // of its items, so adding or removing an item is one operation.
 //
-// Only sets that are in the tree may be looked up. The constructor makes sure that their keys all
-// differ, so a lookup is exact without comparing items.
+// The constructor makes sure that the keys of the tree's sets all differ, so looking one of them up
+// is exact without comparing items. Any other set is reported absent, but for a chance of about one
+// in 2^64 for each set of the tree.
 class SetIndex {
  public:
   using Key = std::uint64_t;
 
+  static constexpr Index kAbsent = -1;
+
   struct Entry {
-    Index node;
+    Index node;  // kAbsent if the set is not in the tree.
     Index count;
   };
 
@@ -31,7 +34,9 @@ class SetIndex {
   Entry find(Key key) const {
     if (key == kFree) return root_;
     std::size_t at = home(key);
-    while (slots_[at].key != key) at = next(at);
+    for (; slots_[at].key != key; at = next(at)) {
+      if (slots_[at].key == kFree) return {kAbsent, 0};
+    }
     return slots_[at].entry;
   }
 

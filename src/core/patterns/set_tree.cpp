@@ -41,10 +41,9 @@ class NodeSet {
 
 }  // namespace
 
-void SetTreeView::sorted_items(Index node, std::vector<Index>& items) const {
-  items.clear();
-  for (; node != kEmptySet; node = parent(node)) items.push_back(item(node));
-  std::sort(items.begin(), items.end());
+void SetTreeView::sorted_items(Index node, std::vector<Index>& to) const {
+  items(node, to);
+  std::sort(to.begin(), to.end());
 }
 
 SetTree extract_sets(Context& context, const SetTreeView& tree, Span<Index> nodes) {

@@ -58,8 +58,12 @@ class SetTreeView {
     return tree_.items[node];
   }
 
-  // Replaces `items` with those of the node, rising.
-  void sorted_items(Index node, std::vector<Index>& items) const;
+  // These replace `to` with the items of the node: in no particular order, or rising.
+  void items(Index node, std::vector<Index>& to) const {
+    to.clear();
+    for (; node != kEmptySet; node = parent(node)) to.push_back(item(node));
+  }
+  void sorted_items(Index node, std::vector<Index>& to) const;
 
  private:
   SetTreeSpans tree_;
