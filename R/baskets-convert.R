@@ -26,8 +26,8 @@
 #' @param item The name or number of the column that holds the item, in a long table.
 #' @param ... Must be empty.
 #' @param format A string, for a data frame: `"long"`, `"table"` for an attribute table, `"basket"`
-#'   if each row lists the items of a basket, or `"auto"`, which stops and asks where several readings
-#'   are plausible.
+#'   if each row lists the items of a basket, or `"auto"`, which stops and asks where several
+#'   readings are plausible.
 #' @return Baskets: an object of class [`lode_baskets`][lode_baskets].
 #' @seealso [read_baskets()] for files.
 #' @concept Transaktion

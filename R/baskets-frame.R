@@ -104,7 +104,8 @@ frame_baskets <- function(x, id, item, format) {
   long_baskets(coded$id, coded$item, named)
 }
 
-# From the `codes` and `labels` of a long table's two columns. `named` says that the user chose them.
+# From the `codes` and `labels` of a long table's two columns. `named` says that the user chose
+# them.
 long_baskets <- function(id, item, named) {
   basket <- id$codes
   if (length(basket) > 2 && length(id$labels) == length(basket)) {
@@ -155,7 +156,7 @@ frame_format <- function(x, id, item) {
   columns <- long_columns(names(x), id, item)
   repeats <- !is.null(columns$id) && anyDuplicated(x[[columns$id]]) > 0
   found_both <- length(unlist(columns)) == 2
-  if (!is.null(item) || (found_both && (repeats || ncol(x) == 2))) {
+  if (!is.null(item) || all(found_both, repeats | ncol(x) == 2)) {
     return("long")
   }
   if (!is.null(id)) {
@@ -218,7 +219,8 @@ attribute_info <- function(parts, names) {
   if (!all(vapply(values, is.null, NA))) {
     values <- lapply(values, `%||%`, "TRUE")
     new_table(list(
-      labels = normal_text(unlist(lapply(parts, `[[`, "labels"))), attribute = rep(names, lengths(values)),
+      labels = normal_text(unlist(lapply(parts, `[[`, "labels"))),
+      attribute = rep(names, lengths(values)),
       value = normal_text(unlist(values))
     ))
   }
@@ -239,5 +241,10 @@ attribute_items <- function(column, name) {
   }
   rows <- which(!is.na(column) & column != "")
   coded <- code_values(column[rows])
-  list(rows = rows, codes = coded$codes, labels = sprintf("%s=%s", name, coded$labels), values = coded$labels)
+  list(
+    rows = rows,
+    codes = coded$codes,
+    labels = sprintf("%s=%s", name, coded$labels),
+    values = coded$labels
+  )
 }

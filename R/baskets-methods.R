@@ -1,7 +1,8 @@
 #' Use baskets
 #'
-#' Baskets have `length()`, `lengths()`, `names()`, `[`, `[[`, `c()`, `unique()` and `unlist()`, as a list
-#' of character vectors has. To loop over them with `for` or to change them, take `as.list()`.
+#' Baskets have `length()`, `lengths()`, `names()`, `[`, `[[`, `c()`, `unique()` and `unlist()`, as
+#' a list of character vectors has. To loop over them with `for` or to change them, take
+#' `as.list()`.
 #'
 #' @param x,object Baskets, from [as_baskets()] or [read_baskets()]. `count_items()` takes anything
 #'   that [as_baskets()] takes.
@@ -80,13 +81,15 @@ as.list.lode_baskets <- function(x, ...) {
 #' @export
 c.lode_baskets <- function(...) as_baskets(do.call(c, lapply(list(...), as.list)))
 
+# nolint start: object_name_linter.
 #' @method unlist lode_baskets
 #' @export
-unlist.lode_baskets <- function(x, ...) unlist(as.list(x), ...) # nolint: object_name_linter.
+unlist.lode_baskets <- function(x, ...) unlist(as.list(x), ...)
 
 #' @method lengths lode_baskets
 #' @export
 lengths.lode_baskets <- function(x, ...) stats::setNames(diff(current(x)$offsets), names(x))
+# nolint end
 
 #' @export
 duplicated.lode_baskets <- function(x, ...) duplicated(as.list(x), ...)

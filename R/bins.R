@@ -4,9 +4,9 @@
 #' quantitative rules. `find_bins()` returns the intervals themselves, and its `predict()` applies
 #' them to any rows.
 #'
-#' Intervals are closed on the right, so a value on a cut belongs to the lower one. The outer two are
-#' unbounded, so new values always have a class. Missing values stay missing. Where ties make cuts
-#' coincide, or a column is constant, there are fewer intervals than asked for.
+#' Intervals are closed on the right, so a value on a cut belongs to the lower one. The outer two
+#' are unbounded, so new values always have a class. Missing values stay missing. Where ties make
+#' cuts coincide, or a column is constant, there are fewer intervals than asked for.
 #'
 #' @param x A data frame, or a numeric matrix or vector; for the methods, a result of `find_bins()`.
 #' @param bins A whole number, at most 10,000: how many intervals.
@@ -19,8 +19,8 @@
 #' @param newdata Data with the columns that were cut, matched by name.
 #' @return `bin_columns()` and `predict()` return a data frame, or a factor for a vector.
 #'   `find_bins()` returns a list of class `lode_bins` with the `cuts` of each column;
-#'   `as.data.frame()` gives each interval's `column`, `bin`, `lower` and `upper` end and `count`, and
-#'   `plot()` a ggplot of the counts.
+#'   `as.data.frame()` gives each interval's `column`, `bin`, `lower` and `upper` end and `count`,
+#'   and `plot()` a ggplot of the counts.
 #' @concept Diskretisierung
 #' @concept quantitative Regeln
 #' @concept Equi-width
@@ -36,12 +36,22 @@ find_bins <- function(x, bins = 3, method = "width", ..., columns = NULL) {
   bins <- check_count(bins, max = 10000)
   check_choice(method, c("width", "depth"))
   table <- as_column_table(x, "x")
-  chosen <- if (is.null(columns)) which(vapply(table, is.numeric, NA)) else vapply(columns, find_column, 1L, names(table), "columns")
-  if (length(chosen) == 0) stop_lode("{.arg x} has no numeric column.")
-  if (anyDuplicated(names(table)) > 0) stop_lode("The columns of {.arg x} must have different names.")
+  chosen <- if (is.null(columns)) {
+    which(vapply(table, is.numeric, NA))
+  } else {
+    vapply(columns, find_column, 1L, names(table), "columns")
+  }
+  if (length(chosen) == 0) {
+    stop_lode("{.arg x} has no numeric column.")
+  }
+  if (anyDuplicated(names(table)) > 0) {
+    stop_lode("The columns of {.arg x} must have different names.")
+  }
   names <- stats::setNames(nm = names(table)[unique(chosen)])
   cuts <- lapply(names, function(name) find_cuts(numeric_column(table, name), name, bins, method))
-  counts <- lapply(names, function(name) tabulate(apply_cuts(table[[name]], cuts[[name]]), length(cuts[[name]]) + 1))
+  counts <- lapply(names, function(name) {
+    tabulate(apply_cuts(table[[name]], cuts[[name]]), length(cuts[[name]]) + 1)
+  })
   new_result(list(cuts = cuts, counts = counts, method = method), "lode_bins")
 }
 
@@ -56,11 +66,19 @@ as_column_table <- function(x, arg) {
   if (missing(x) || !(is.data.frame(x) || is.numeric(x))) {
     stop_lode("{.arg {arg}} must be a data frame, or a numeric matrix or vector.")
   }
-  if (is.data.frame(x)) x else if (is.matrix(x)) as.data.frame(x) else new_table(list(x = x))
+  if (is.data.frame(x)) {
+    x
+  } else if (is.matrix(x)) {
+    as.data.frame(x)
+  } else {
+    new_table(list(x = x))
+  }
 }
 
 numeric_column <- function(table, name) {
-  if (!is.numeric(table[[name]]) || NCOL(table[[name]]) != 1) stop_lode("There is no numeric column {quoted(name)}.")
+  if (!is.numeric(table[[name]]) || NCOL(table[[name]]) != 1) {
+    stop_lode("There is no numeric column {quoted(name)}.")
+  }
   as.double(table[[name]])
 }
 
@@ -102,7 +120,9 @@ predict.lode_bins <- function(object, newdata, ...) {
   if (is.null(dim(newdata)) && length(cuts) == 1) {
     return(stats::setNames(apply_cuts(newdata, cuts[[1]]), names(newdata)))
   }
-  for (name in names(cuts)) table[[name]] <- apply_cuts(numeric_column(table, name), cuts[[name]])
+  for (name in names(cuts)) {
+    table[[name]] <- apply_cuts(numeric_column(table, name), cuts[[name]])
+  }
   table
 }
 
@@ -110,19 +130,31 @@ predict.lode_bins <- function(object, newdata, ...) {
 #' @export
 as.data.frame.lode_bins <- function(x, ...) {
   bins <- current(x)
-  do.call(rbind, lapply(names(bins$cuts), function(name) {
-    cuts <- bins$cuts[[name]]
-    data.frame(
-      column = name, bin = levels(apply_cuts(numeric(), cuts)), lower = c(-Inf, cuts), upper = c(cuts, Inf),
-      count = bins$counts[[name]]
-    )
-  }))
+  do.call(
+    rbind,
+    lapply(names(bins$cuts), function(name) {
+      cuts <- bins$cuts[[name]]
+      data.frame(
+        column = name,
+        bin = levels(apply_cuts(numeric(), cuts)),
+        lower = c(-Inf, cuts),
+        upper = c(cuts, Inf),
+        count = bins$counts[[name]]
+      )
+    })
+  )
 }
 
 #' @export
 print.lode_bins <- function(x, ..., n = 20) {
   bins <- current(x)
-  say("Bins of equal ", bins$method, " for ", counted(length(bins$cuts), "column"), ", closed on the right")
+  say(
+    "Bins of equal ",
+    bins$method,
+    " for ",
+    counted(length(bins$cuts), "column"),
+    ", closed on the right"
+  )
   print_rows(as.data.frame(x)[c("column", "bin", "count")], check_count(n, 0, infinite = TRUE))
   invisible(x)
 }

@@ -217,7 +217,10 @@ augment.lode_kmeans <- function(x, data, ..., newdata = NULL) {
   data <- newdata %||% data
   if (is.null(newdata) && NROW(data) != length(labels)) {
     stop_lode(
-      "{.arg data} must have the {length(labels)} rows that were clustered. Others are {.arg newdata}."
+      paste(
+        "{.arg data} must have the {length(labels)} rows",
+        "that were clustered. Others are {.arg newdata}."
+      )
     )
   }
   labels <- factor(unname(labels), seq_along(x$size))

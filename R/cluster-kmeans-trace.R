@@ -88,9 +88,9 @@ print_seeding_step <- function(seeding, step, n) {
 }
 
 #' @rdname trace_steps
-#' @param type A string: the picture. For k-means, `"rounds"` draws the assignment and the move of the
-#'   centres in each round, and `"seeding"` the probabilities at each step of the start. Other methods
-#'   list theirs on their own page.
+#' @param type A string: the picture. For k-means, `"rounds"` draws the assignment and the move of
+#'   the centres in each round, and `"seeding"` the probabilities at each step of the start. Other
+#'   methods list theirs on their own page.
 #' @param rounds A vector of whole numbers: the rounds to draw. The default is all, but of more than
 #'   nine only the first eight and the last.
 #' @inheritParams lode_kmeans

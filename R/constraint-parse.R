@@ -22,16 +22,22 @@ parse_constraint <- function(quosure, scope) {
     }
   }
   if (length(all.names(expression)) > 500) {
-    stop_lode(c(
-      "{.arg where} is too long: it may have 500 names and operators.",
-      i = "Test many items at once, as in {.code any(items %in% wanted)}."
-    ), class = "lode_error_limit")
+    stop_lode(
+      c(
+        "{.arg where} is too long: it may have 500 names and operators.",
+        i = "Test many items at once, as in {.code any(items %in% wanted)}."
+      ),
+      class = "lode_error_limit"
+    )
   }
   parse_condition(expression, scope, negated = FALSE)
 }
 
 refuse_part <- function(expression, why, advice = NULL) {
-  stop_lode(c("In {.arg where}, {.code {deparse1(expression)}} {why}.", i = if (!is.null(advice)) "{advice}"))
+  stop_lode(c(
+    "In {.arg where}, {.code {deparse1(expression)}} {why}.",
+    i = if (!is.null(advice)) "{advice}"
+  ))
 }
 
 operator_of <- function(expression) {
@@ -45,14 +51,20 @@ mentions_items <- function(expression, scope) {
   if (is.call(expression)) {
     return(any(vapply(as.list(expression)[-1], mentions_items, NA, scope)))
   }
-  is.name(expression) && as.character(expression) %in% c("items", "lhs", "rhs", names(scope$attributes))
+  is.name(expression) &&
+    as.character(expression) %in% c("items", "lhs", "rhs", names(scope$attributes))
 }
 
 constant_value <- function(expression, scope) {
   tryCatch(eval(expression, scope$env), error = function(error) {
-    known <- if (length(scope$attributes) > 0) toString(names(scope$attributes)) else "none; give `items`"
+    known <- if (length(scope$attributes) > 0) {
+      toString(names(scope$attributes))
+    } else {
+      "none; give `items`"
+    }
     refuse_part(
-      expression, paste("cannot be evaluated:", conditionMessage(error)),
+      expression,
+      paste("cannot be evaluated:", conditionMessage(error)),
       paste0("The items' attributes are: ", known, ".")
     )
   })
@@ -60,15 +72,24 @@ constant_value <- function(expression, scope) {
 
 constant <- function(value) list(op = "constant", value = value)
 
-comparison <- function(operator, left, right, text) list(op = operator, args = list(left, right), text = text)
+comparison <- function(operator, left, right, text) {
+  list(op = operator, args = list(left, right), text = text)
+}
 
 parse_condition <- function(expression, scope, negated) {
   operator <- operator_of(expression)
   args <- if (is.call(expression)) as.list(expression)[-1]
   if (!mentions_items(expression, scope)) {
     value <- constant_value(expression, scope)
-    if (!isTRUE(value) && !isFALSE(value)) refuse_part(expression, "is not a condition on the items")
-    return(comparison("==", constant(as.double(value != negated)), constant(1), deparse1(expression)))
+    if (!isTRUE(value) && !isFALSE(value)) {
+      refuse_part(expression, "is not a condition on the items")
+    }
+    return(comparison(
+      "==",
+      constant(as.double(value != negated)),
+      constant(1),
+      deparse1(expression)
+    ))
   }
   if (operator %in% c("(", "!")) {
     return(parse_condition(args[[1]], scope, xor(negated, operator == "!")))
@@ -83,26 +104,39 @@ parse_condition <- function(expression, scope, negated) {
     parse_set_test(expression, scope)
   }
   node$text <- deparse1(if (negated) call("!", call("(", expression)) else expression)
-  if (negated) node$op <- opposites[[node$op]]
+  if (negated) {
+    node$op <- opposites[[node$op]]
+  }
   node
 }
 
 parse_number <- function(expression, scope) {
   if (!mentions_items(expression, scope)) {
     value <- constant_value(expression, scope)
-    if (!is.numeric(value) || length(value) != 1 || is.na(value)) refuse_part(expression, "is not one number")
+    if (!is.numeric(value) || length(value) != 1 || is.na(value)) {
+      refuse_part(expression, "is not one number")
+    }
     return(constant(as.double(value)))
   }
   operator <- operator_of(expression)
   args <- as.list(expression)[-1]
   if (operator %in% c("(", names(arithmetic))) {
-    if (length(args) == 1) args <- c(0, args)
-    return(list(op = c(arithmetic, "(" = "add")[[operator]], args = lapply(args, parse_number, scope)))
+    if (length(args) == 1) {
+      args <- c(0, args)
+    }
+    return(list(
+      op = c(arithmetic, "(" = "add")[[operator]],
+      args = lapply(args, parse_number, scope)
+    ))
   }
   if (!operator %in% c(aggregates, "length") || length(args) != 1) {
     refuse_part(
-      expression, "is not one number for a pattern",
-      "Apply min(), max(), sum(), mean(), range() or length() to one attribute, or all() or any() to a test."
+      expression,
+      "is not one number for a pattern",
+      paste(
+        "Apply min(), max(), sum(), mean(),",
+        "range() or length() to one attribute, or all() or any() to a test."
+      )
     )
   }
   parse_aggregate(operator, args[[1]], scope)
@@ -111,26 +145,45 @@ parse_number <- function(expression, scope) {
 parse_aggregate <- function(operator, expression, scope) {
   column <- item_values(expression, scope, complete = operator != "length")
   if (operator == "length") {
-    return(list(op = "sum", side = column$side, values = rep(1, length(scope$labels)), counts = TRUE))
+    return(list(
+      op = "sum",
+      side = column$side,
+      values = rep(1, length(scope$labels)),
+      counts = TRUE
+    ))
   }
-  if (!is.numeric(column$values) && !is.logical(column$values)) refuse_part(expression, "is not numeric")
+  if (!is.numeric(column$values) && !is.logical(column$values)) {
+    refuse_part(expression, "is not numeric")
+  }
   list(op = operator, side = column$side, values = as.double(column$values))
 }
 
 # A set test counts the items that it marks.
 parse_set_test <- function(expression, scope) {
   operator <- operator_of(expression)
-  inner <- if (operator %in% c("any", "all") && length(expression) == 2) expression[[2]] else expression
-  marked <- function(side, marks) list(op = "sum", side = side, values = as.double(marks), test = TRUE)
+  inner <- if (operator %in% c("any", "all") && length(expression) == 2) {
+    expression[[2]]
+  } else {
+    expression
+  }
+  marked <- function(side, marks) {
+    list(op = "sum", side = side, values = as.double(marks), test = TRUE)
+  }
   if (operator_of(inner) == "%in%" && !mentions_items(inner[[2]], scope)) {
     test <- parse_membership(inner, scope, operator)
     return(comparison(">=", marked(test$side, test$marks), constant(test$needed), ""))
   }
   if (identical(inner, expression)) {
-    refuse_part(expression, "is not one condition for a pattern", "Wrap a test of items in all() or any().")
+    refuse_part(
+      expression,
+      "is not one condition for a pattern",
+      "Wrap a test of items in all() or any()."
+    )
   }
   column <- item_values(inner, scope)
-  if (!is.logical(column$values)) refuse_part(inner, "is not TRUE or FALSE for each item")
+  if (!is.logical(column$values)) {
+    refuse_part(inner, "is not TRUE or FALSE for each item")
+  }
   if (operator == "any") {
     comparison(">=", marked(column$side, column$values), constant(1), "")
   } else {
@@ -150,7 +203,11 @@ parse_membership <- function(expression, scope, quantifier) {
   }
   marks <- column$values %in% wanted
   if (quantifier == "all" && length(wanted) > 1 && anyDuplicated(column$values[marks]) > 0) {
-    refuse_part(expression, "asks for several values that items share", "Join one test for each with &.")
+    refuse_part(
+      expression,
+      "asks for several values that items share",
+      "Join one test for each with &."
+    )
   }
   list(side = column$side, marks = marks, needed = if (quantifier == "all") length(wanted) else 1)
 }

@@ -1,17 +1,46 @@
 # A constraint's tree as the program that the core runs (src/core/patterns/constraint.h).
 
-program_ops <- c("constant", "sum", "min", "max", "mean", "range", "add", "subtract", "multiply", "divide", "<=", "<", "==", "!=", "both", "either")
+program_ops <- c(
+  "constant",
+  "sum",
+  "min",
+  "max",
+  "mean",
+  "range",
+  "add",
+  "subtract",
+  "multiply",
+  "divide",
+  "<=",
+  "<",
+  "==",
+  "!=",
+  "both",
+  "either"
+)
 
-# What a miner needs of `where`: its `program`, the items of which one is `required`, and its `text`.
-# `parents` forbids an item together with an ancestor.
+# What a miner needs of `where`: its `program`, the items of which one is `required`, and its
+# `text`. `parents` forbids an item together with an ancestor.
 as_constraint <- function(quosure, items, baskets, sides, parents = integer()) {
   size <- length(baskets$labels)
   if (is.null(quosure) || rlang::quo_is_null(quosure)) {
-    if (!is.null(items)) stop_lode("{.arg items} gives attributes for {.arg where}, which is missing.")
-    return(list(program = if (length(parents) > 0) constraint_program(NULL, size, parents), required = logical()))
+    if (!is.null(items)) {
+      stop_lode("{.arg items} gives attributes for {.arg where}, which is missing.")
+    }
+    return(list(
+      program = if (length(parents) > 0) constraint_program(NULL, size, parents),
+      required = logical()
+    ))
   }
-  tree <- parse_constraint(quosure, constraint_scope(baskets$labels, items %||% baskets[["item_info"]], sides))
-  list(program = constraint_program(tree, size, parents), required = required_items(tree, size), text = condition_text(tree))
+  tree <- parse_constraint(
+    quosure,
+    constraint_scope(baskets$labels, items %||% baskets[["item_info"]], sides)
+  )
+  list(
+    program = constraint_program(tree, size, parents),
+    required = required_items(tree, size),
+    text = condition_text(tree)
+  )
 }
 
 constraint_program <- function(tree, size, parents = integer()) {
@@ -20,9 +49,12 @@ constraint_program <- function(tree, size, parents = integer()) {
   values <- lapply(steps, `[[`, "values")
   reads <- !vapply(values, is.null, NA)
   list(
-    op = match(field("op", ""), program_ops), side = match(field("side", "both"), c("both", "left", "right")),
-    attribute = pmax(cumsum(reads), 1L), value = field("value", 0),
-    attributes = matrix(as.double(unlist(values)), size, sum(reads)), parents = as.integer(parents)
+    op = match(field("op", ""), program_ops),
+    side = match(field("side", "both"), c("both", "left", "right")),
+    attribute = pmax(cumsum(reads), 1L),
+    value = field("value", 0),
+    attributes = matrix(as.double(unlist(values)), size, sum(reads)),
+    parents = as.integer(parents)
   )
 }
 
@@ -57,7 +89,10 @@ condition_text <- function(node, within = "either") {
   if (!node$op %in% c("both", "either")) {
     return(node$text)
   }
-  text <- paste(vapply(node$args, condition_text, "", node$op), collapse = if (node$op == "both") " & " else " | ")
+  text <- paste(
+    vapply(node$args, condition_text, "", node$op),
+    collapse = if (node$op == "both") " & " else " | "
+  )
   if (node$op == "either" && within == "both") paste0("(", text, ")") else text
 }
 
@@ -72,7 +107,9 @@ required_items <- function(tree, size) {
     if (paste(form$aggregate$op, form$bound) %in% c("max least", "min most")) {
       return(core_items_satisfy(constraint_program(part, size), size))
     }
-    if (isTRUE(form$aggregate$test) && form$bound == "least" && form$value > 0) form$aggregate$values > 0
+    if (isTRUE(form$aggregate$test) && form$bound == "least" && form$value > 0) {
+      form$aggregate$values > 0
+    }
   })
   groups <- Filter(Negate(is.null), groups)
   if (length(groups) == 0) logical() else groups[[which.min(vapply(groups, sum, 1))]]
@@ -85,6 +122,10 @@ simple_form <- function(node) {
   ops <- vapply(node$args, `[[`, "", "op")
   place <- which(ops %in% aggregates)
   if (node$op %in% c("<", "<=") && length(place) == 1 && ops[3 - place] == "constant") {
-    list(aggregate = node$args[[place]], value = node$args[[3 - place]]$value, bound = c("most", "least")[place])
+    list(
+      aggregate = node$args[[place]],
+      value = node$args[[3 - place]]$value,
+      bound = c("most", "least")[place]
+    )
   }
 }

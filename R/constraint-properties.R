@@ -7,19 +7,20 @@
 #' @section What you can write:
 #' * **Numbers**: `min()`, `max()`, `sum()`, `mean()` and `range()` (largest minus smallest) of an
 #'   attribute; `length(items)`; constants; and `+`, `-`, `*` and `/` of these.
-#' * **Set tests**: `"milk" %in% items`, `all(c("milk", "tea") %in% items)`, and `all()` or `any()` of
-#'   a test of each item, such as `all(type != "food")` or `any(items %in% offers)`.
+#' * **Set tests**: `"milk" %in% items`, `all(c("milk", "tea") %in% items)`, and `all()` or `any()`
+#'   of a test of each item, such as `all(type != "food")` or `any(items %in% offers)`.
 #' * Numbers are compared with `<`, `<=`, `==`, `!=`, `>=` and `>`, and conditions joined with `&`,
 #'   `|` and `!`.
-#' * An attribute may be an expression of each item by itself, as in `sum(price - cost)`: arithmetic,
-#'   comparisons, `%in%`, `ifelse()`, and the usual functions of one number or string.
+#' * An attribute may be an expression of each item by itself, as in `sum(price - cost)`:
+#'   arithmetic, comparisons, `%in%`, `ifelse()`, and the usual functions of one number or string.
 #' * In a rule, `lhs` and `lhs$price` mean the left side, likewise `rhs`, and `items` or a bare
 #'   `price` both sides together.
 #' * Other names are looked up where you call the function. `where` may also be a variable that
 #'   holds a quoted expression or a formula. It may have up to 500 names and operators.
 #'
 #' `min()`, `max()`, `mean()` and `range()` of an empty side satisfy no comparison, negated or not.
-#' Values that differ only by rounding count as equal, so `0.1 + 0.2 + 0.3 <= 0.6` holds in any order.
+#' Values that differ only by rounding count as equal, so `0.1 + 0.2 + 0.3 <= 0.6` holds in any
+#' order.
 #'
 #' @section Properties:
 #' * **Anti-monotone**: if a set satisfies it, so do its subsets.
@@ -36,11 +37,11 @@
 #' them. The level-wise algorithms must keep the subsets of a solution, so for them only the
 #' anti-monotone consequences prune; the same goes for rules, whose confidence needs the count of
 #' the left side. A set is kept there as long as it can be shared out between the sides somehow.
-#' Every pattern is checked exactly at the end, so `push = FALSE`, which only does that, gives the same
-#' result; [glance()] shows the difference in work.
+#' Every pattern is checked exactly at the end, so `push = FALSE`, which only does that, gives the
+#' same result; [glance()] shows the difference in work.
 #'
-#' With `target = "closed"` or `"maximal"`, the result is the closed or maximal sets that satisfy the
-#' constraint. Only `algorithm = "eclat"` pushes it then.
+#' With `target = "closed"` or `"maximal"`, the result is the closed or maximal sets that satisfy
+#' the constraint. Only `algorithm = "eclat"` pushes it then.
 #'
 #' @param where An expression, as above.
 #' @param items A data frame with one row for each item and a column for each attribute. The items
@@ -48,8 +49,8 @@
 #'   in the first column. The signs of an attribute's values decide some properties.
 #' @return A data frame with a row for each comparison (two for `==`) and, if there are several, one
 #'   for the whole: its `constraint`, its `kind` (`"1-var"` or `"2-var"`), whether it is
-#'   `anti_monotone` and `monotone`, whether it is `succinct` (`"yes"`, `"weakly"` or `"no"`), and how
-#'   it is `convertible`, or `NA`.
+#'   `anti_monotone` and `monotone`, whether it is `succinct` (`"yes"`, `"weakly"` or `"no"`), and
+#'   how it is `convertible`, or `NA`.
 #' @concept Einschränkungen
 #' @concept Anti-Monotonizität
 #' @concept Constraint-basiertes Pruning
@@ -60,26 +61,39 @@
 #' mine_rules(shop_baskets, 0.02, 0.3, where = sum(lhs$price) < min(rhs$price), items = shop_items)
 #' @export
 constraint_properties <- function(where, items) {
-  if (missing(where) || missing(items) || is.null(items)) stop_lode("Give both {.arg where} and {.arg items}.")
-  tree <- parse_constraint(rlang::enquo(where), constraint_scope(NULL, items, c("items", "lhs", "rhs")))
+  if (missing(where) || missing(items) || is.null(items)) {
+    stop_lode("Give both {.arg where} and {.arg items}.")
+  }
+  tree <- parse_constraint(
+    rlang::enquo(where),
+    constraint_scope(NULL, items, c("items", "lhs", "rhs"))
+  )
   parts <- do.call(c, lapply(parts_of(tree, c("both", "either")), split_equality))
   table <- do.call(rbind, lapply(parts, comparison_properties))
   if (nrow(table) == 1) {
     return(table)
   }
   one_side <- length(unique(unlist(lapply(parts, sides_in)))) <= 1
-  rbind(table, data.frame(
-    constraint = "(the whole)", kind = if (one_side) "1-var" else "2-var",
-    anti_monotone = all(table$anti_monotone), monotone = all(table$monotone),
-    succinct = intersect(c("no", "weakly", "yes"), table$succinct)[1], convertible = NA_character_
-  ))
+  rbind(
+    table,
+    data.frame(
+      constraint = "(the whole)",
+      kind = if (one_side) "1-var" else "2-var",
+      anti_monotone = all(table$anti_monotone),
+      monotone = all(table$monotone),
+      succinct = intersect(c("no", "weakly", "yes"), table$succinct)[1],
+      convertible = NA_character_
+    )
+  )
 }
 
 split_equality <- function(node) {
   if (node$op != "==") {
     return(list(node))
   }
-  lapply(c("<=", ">="), function(op) comparison(op, node$args[[1]], node$args[[2]], paste0(node$text, ", as ", op)))
+  lapply(c("<=", ">="), function(op) {
+    comparison(op, node$args[[1]], node$args[[2]], paste0(node$text, ", as ", op))
+  })
 }
 
 sides_in <- function(node) c(node[["side"]], unlist(lapply(node[["args"]], sides_in)))
@@ -87,7 +101,8 @@ sides_in <- function(node) c(node[["side"]], unlist(lapply(node[["args"]], sides
 # Whether a number never falls (`up`) and never rises (`down`) as items are added.
 trend <- function(node) {
   if (is.null(node[["args"]])) {
-    return(switch(node$op,
+    return(switch(
+      node$op,
       constant = c(up = TRUE, down = TRUE),
       sum = c(up = all(node$values >= 0), down = all(node$values <= 0)),
       c(up = node$op %in% c("max", "range"), down = node$op == "min")
@@ -98,7 +113,13 @@ trend <- function(node) {
   if (node$op %in% c("add", "subtract")) {
     return(trends[[1]] & if (node$op == "add") trends[[2]] else turned(trends[[2]]))
   }
-  factor <- if (node$args[[2]]$op == "constant") 2 else if (node$op == "multiply") 1 else 2
+  factor <- if (node$args[[2]]$op == "constant") {
+    2
+  } else if (node$op == "multiply") {
+    1
+  } else {
+    2
+  }
   if (node$args[[factor]]$op != "constant") {
     return(c(up = FALSE, down = FALSE))
   }
@@ -110,8 +131,11 @@ comparison_properties <- function(node) {
   excess <- trend(list(op = "subtract", args = facing_up(node)$args)) & one_side & node$op != "!="
   form <- simple_form(node)
   data.frame(
-    constraint = node$text, kind = if (one_side) "1-var" else "2-var",
-    anti_monotone = excess[["up"]], monotone = excess[["down"]], succinct = succinctness(form$aggregate),
+    constraint = node$text,
+    kind = if (one_side) "1-var" else "2-var",
+    anti_monotone = excess[["up"]],
+    monotone = excess[["down"]],
+    succinct = succinctness(form$aggregate),
     convertible = if (is.null(form) || any(excess)) NA_character_ else conversion(form)
   )
 }

@@ -28,7 +28,8 @@
 #'
 #' Made-up attributes of the items in [shop_baskets], for constraints and taxonomies.
 #'
-#' @format A data frame with one row for each `item`: its `shelf`, the shelf's `section`, its `price`,
+#' @format A data frame with one row for each `item`: its `shelf`, the shelf's `section`, its
+#' `price`,
 #'   and the shop's `profit` on it, which is negative for items that are sold at a loss.
 #' @concept Warenkorb
 #' @examples

@@ -4,8 +4,8 @@
 #' `baskets` and `points`, it runs on [shop_baskets] and [fruit_table].
 #'
 #' The rules have one item on the right, and redundant ones are dropped. Columns of `points` that
-#' are not numeric, or that by their name and values are identifiers, are named and left out. The silhouette is that of at most 10,000 evenly spread
-#' rows.
+#' are not numeric, or that by their name and values are identifiers, are named and left out. The
+#' silhouette is that of at most 10,000 evenly spread rows.
 #'
 #' @param baskets A file for [read_baskets()], anything that [as_baskets()] takes, or `NULL`.
 #' @param points A file for [read_points()], a numeric matrix or data frame, or `NULL`.

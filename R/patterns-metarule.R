@@ -11,8 +11,8 @@
 #'   [bin_columns()] first.
 #' @param template A formula, as above.
 #' @inheritParams mine_rules
-#' @param subset A logical expression in the columns: the rows to mine, or `NULL` for all. Support is
-#'   relative to these rows.
+#' @param subset A logical expression in the columns: the rows to mine, or `NULL` for all. Support
+#'   is relative to these rows.
 #' @param columns A character vector: the attributes that the capital letters may stand for, or
 #'   `NULL` for all.
 #' @return Rules: an object of class [`lode_rules`][lode_patterns].
@@ -22,15 +22,31 @@
 #' mine_metarule(weather_table, outlook & Q ~ play, min_count = 3, confidence = 1)
 #' mine_metarule(weather_table, P ~ play == "no", support = 0.3, subset = outlook != "overcast")
 #' @export
-mine_metarule <- function(data, template, support = NULL, confidence = 0.8, ..., min_count = NULL,
-                          subset = NULL, columns = NULL, limit = 2e7) {
+mine_metarule <- function(
+  data,
+  template,
+  support = NULL,
+  confidence = 0.8,
+  ...,
+  min_count = NULL,
+  subset = NULL,
+  columns = NULL,
+  limit = 2e7
+) {
   check_dots_empty(...)
-  if (missing(data) || !is.data.frame(data)) stop_lode("{.arg data} must be a data frame.")
+  if (missing(data) || !is.data.frame(data)) {
+    stop_lode("{.arg data} must be a data frame.")
+  }
   if (missing(template) || !inherits(template, "formula") || length(template) != 3) {
-    stop_lode("{.arg template} must be a formula with two sides, such as {.code outlook & Q ~ play}.")
+    stop_lode(
+      "{.arg template} must be a formula with two sides, such as {.code outlook & Q ~ play}."
+    )
   }
   data <- as.data.frame(data)
-  sides <- list(lhs = template_terms(template[[2]], data, template), rhs = template_terms(template[[3]], data, template))
+  sides <- list(
+    lhs = template_terms(template[[2]], data, template),
+    rhs = template_terms(template[[3]], data, template)
+  )
   terms <- do.call(rbind, sides)
   if (anyDuplicated(terms$name) > 0) {
     stop_lode("{.arg template} names {quoted(terms$name[duplicated(terms$name)][1])} twice.")
@@ -40,18 +56,32 @@ mine_metarule <- function(data, template, support = NULL, confidence = 0.8, ...,
   rows <- data[chosen_rows(rlang::enquo(subset), data), used, drop = FALSE]
   rows[] <- lapply(rows, function(column) if (is.logical(column)) as.character(column) else column)
   if (any(vapply(rows, is.numeric, NA))) {
-    stop_lode("These columns are numeric: {some(quoted(used[vapply(rows, is.numeric, NA)]))}. Use {.fn bin_columns} first.")
+    stop_lode(
+      paste(
+        "These columns are numeric: {some(quoted(used[vapply(rows, is.numeric, NA)]))}.",
+        "Use {.fn bin_columns} first."
+      )
+    )
   }
 
   tests <- lapply(names(sides), function(side) side_tests(sides[[side]], as.name(side)))
   where <- Reduce(function(a, b) call("&", a, b), do.call(c, tests))
   rules <- mine_rules(
-    as_baskets(rows, format = "table"), support, confidence,
-    min_lhs = nrow(sides$lhs), max_lhs = nrow(sides$lhs), max_rhs = nrow(sides$rhs),
-    min_count = min_count, limit = limit, where = !!where
+    as_baskets(rows, format = "table"),
+    support,
+    confidence,
+    min_lhs = nrow(sides$lhs),
+    max_lhs = nrow(sides$lhs),
+    max_rhs = nrow(sides$rhs),
+    min_count = min_count,
+    limit = limit,
+    where = !!where
   )
   fields <- current(rules)
-  fields$about <- c(fields$about[c("min_count", "confidence", "effort")], template = deparse1(template))
+  fields$about <- c(
+    fields$about[c("min_count", "confidence", "effort")],
+    template = deparse1(template)
+  )
   structure(fields, class = class(rules))
 }
 
@@ -66,13 +96,19 @@ template_terms <- function(expression, data, template) {
   fixed <- name %in% names(data)
   if (!fixed && (operator == "==" || !name %in% LETTERS)) {
     stop_lode(c(
-      "In {.arg template}, {.code {deparse1(expression)}} is neither a column nor a capital letter.",
+      paste(
+        "In {.arg template}, {.code {deparse1(expression)}}",
+        "is neither a column nor a capital letter."
+      ),
       i = "The columns are {some(names(data), 10)}."
     ))
   }
   value <- NA_character_
   if (operator == "==") {
-    value <- tryCatch(as.character(eval(expression[[3]], environment(template))), error = function(error) NULL)
+    value <- tryCatch(
+      as.character(eval(expression[[3]], environment(template))),
+      error = function(error) NULL
+    )
     if (length(value) != 1 || !value %in% data[[name]]) {
       stop_lode("In {.arg template}, {.code {deparse1(expression[[3]])}} is not a value of {name}.")
     }
@@ -84,10 +120,18 @@ side_tests <- function(terms, side) {
   fixed <- terms[terms$fixed, ]
   c(
     bquote(length(.(side)) == .(nrow(terms))),
-    unname(Map(function(name, value) {
-      attribute <- bquote(.(side)$attribute == .(name))
-      if (is.na(value)) call("any", attribute) else bquote(any(.(attribute) & .(side)$value == .(normal_text(value))))
-    }, fixed$name, fixed$value))
+    unname(Map(
+      function(name, value) {
+        attribute <- bquote(.(side)$attribute == .(name))
+        if (is.na(value)) {
+          call("any", attribute)
+        } else {
+          bquote(any(.(attribute) & .(side)$value == .(normal_text(value))))
+        }
+      },
+      fixed$name,
+      fixed$value
+    ))
   )
 }
 
@@ -97,11 +141,15 @@ chosen_rows <- function(condition, data) {
   }
   keep <- tryCatch(
     rlang::eval_tidy(condition, data),
-    error = function(error) stop_lode("{.arg subset} cannot be evaluated: {conditionMessage(error)}")
+    error = function(error) {
+      stop_lode("{.arg subset} cannot be evaluated: {conditionMessage(error)}")
+    }
   )
   if (!is.logical(keep) || length(keep) != nrow(data)) {
     stop_lode("{.arg subset} must give TRUE or FALSE for each row, not {describe(keep)}.")
   }
-  if (!any(keep, na.rm = TRUE)) stop_lode("No row satisfies {.arg subset}.")
+  if (!any(keep, na.rm = TRUE)) {
+    stop_lode("No row satisfies {.arg subset}.")
+  }
   which(keep)
 }

@@ -11,9 +11,9 @@
 #'
 #' @param x,object Itemsets from [mine_itemsets()], or rules from [mine_rules()].
 #' @param subset A logical expression in the columns. In it, `"milk" %in% lhs` asks whether that
-#'   side holds the item, and `lhs %in% c("milk", "tea")` whether it holds any of them. `all()` around
-#'   either asks for all, and `length(lhs)` counts. The same goes for `rhs`, and for `items`, which in a
-#'   rule means both sides.
+#'   side holds the item, and `lhs %in% c("milk", "tea")` whether it holds any of them. `all()`
+#'   around either asks for all, and `length(lhs)` counts. The same goes for `rhs`, and for `items`,
+#'   which in a rule means both sides.
 #' @param by A character vector of numeric columns; later ones break ties, and what still ties keeps
 #'   its order. The default is `"support"` for itemsets, and confidence, then support for rules.
 #' @param decreasing `TRUE` or `FALSE`: whether the largest values come first.
@@ -88,13 +88,15 @@ names.lode_patterns <- function(x) NULL
 #' @export
 c.lode_patterns <- function(...) refuse_change()
 
+# nolint start: object_name_linter.
 #' @method lengths lode_patterns
 #' @export
 lengths.lode_patterns <- function(x, ...) x$size
 
 #' @method unlist lode_patterns
 #' @export
-unlist.lode_patterns <- function(x, ...) unlist(as.list(x), ...) # nolint: object_name_linter.
+unlist.lode_patterns <- function(x, ...) unlist(as.list(x), ...)
+# nolint end
 
 #' @export
 duplicated.lode_patterns <- function(x, ...) duplicated(as.list(x), ...)
@@ -156,7 +158,15 @@ print.lode_patterns <- function(x, ..., n = 10) {
   }
   if (isTRUE(about[["effort"]]$algorithm != "eclat")) {
     work <- about$effort
-    say("By ", algorithm_names[[work$algorithm]], ": ", counted(work$scans, "scan"), ", ", counted(work$candidates, "candidate"), ".")
+    say(
+      "By ",
+      algorithm_names[[work$algorithm]],
+      ": ",
+      counted(work$scans, "scan"),
+      ", ",
+      counted(work$candidates, "candidate"),
+      "."
+    )
   }
   shown <- x[seq_len(min(check_count(n, 0, infinite = TRUE), length(x)))]
   table <- as.data.frame(shown)
@@ -189,7 +199,13 @@ describe_mining <- function(about, baskets) {
 describe_threshold <- function(about, baskets) {
   levels <- about[["levels"]]
   if (is.null(levels)) {
-    return(paste0("Count at least ", big(about$min_count), " (", percent(about$min_count / baskets), ")"))
+    return(paste0(
+      "Count at least ",
+      big(about$min_count),
+      " (",
+      percent(about$min_count / baskets),
+      ")"
+    ))
   }
   c(
     paste("Count at least", toString(paste(big(levels$min_count), "on", names(levels$min_count)))),
@@ -203,7 +219,8 @@ describe_threshold <- function(about, baskets) {
 glance.lode_patterns <- function(x, ...) {
   check_dots_empty(...)
   fields <- current(x)
-  work <- fields$about[["effort"]] %||% list(algorithm = NA_character_, scans = NA_real_, candidates = NA_real_)
+  work <- fields$about[["effort"]] %||%
+    list(algorithm = NA_character_, scans = NA_real_, candidates = NA_real_)
   new_table(c(list(patterns = length(x), baskets = fields$tree$count[1]), work))
 }
 

@@ -53,15 +53,29 @@ mine_rules <- function(
   ...,
   min_count = NULL,
   max_lhs = Inf,
-  where = NULL, items = NULL, push = TRUE, limit = 2e7
+  where = NULL,
+  items = NULL,
+  push = TRUE,
+  limit = 2e7
 ) {
   check_dots_empty(...)
   x <- as_baskets(x)
   baskets <- current(x)
-  about <- rule_settings(least_count(support, min_count, length(x)), confidence, min_lhs, max_lhs, max_rhs)
+  about <- rule_settings(
+    least_count(support, min_count, length(x)),
+    confidence,
+    min_lhs,
+    max_lhs,
+    max_rhs
+  )
   about$lhs <- side_items(lhs, baskets, "lhs")
   about$rhs <- side_items(rhs, baskets, "rhs")
-  constraint <- as_constraint(if (!missing(where)) rlang::enquo(where), items, baskets, c("items", "lhs", "rhs"))
+  constraint <- as_constraint(
+    if (!missing(where)) rlang::enquo(where),
+    items,
+    baskets,
+    c("items", "lhs", "rhs")
+  )
   in_reading_order(find_rules(x, about, constraint, limit, check_flag(push)))
 }
 
@@ -82,13 +96,19 @@ side_items <- function(items, baskets, arg) {
   }
   attributes <- baskets[["item_info"]][["attribute"]]
   by_attribute <- if (is.atomic(items)) items %in% setdiff(attributes, baskets$labels) else FALSE
-  named <- if (length(items) == 0 || !all(by_attribute)) match_items(items[!by_attribute], baskets$labels, arg)
+  named <- if (length(items) == 0 || !all(by_attribute)) {
+    match_items(items[!by_attribute], baskets$labels, arg)
+  }
   baskets$labels[sort(union(named, which(attributes %in% items[by_attribute])))]
 }
 
 find_rules <- function(x, about, constraint, limit, push = TRUE) {
   baskets <- current(x)
-  options <- c(about, constraint[c("program", "required")], list(limit = check_limit(limit), push = push))
+  options <- c(
+    about,
+    constraint[c("program", "required")],
+    list(limit = check_limit(limit), push = push)
+  )
   for (side in c("lhs", "rhs")) {
     options[[side]] <- if (is.null(about[[side]])) logical() else baskets$labels %in% about[[side]]
   }
@@ -96,7 +116,13 @@ find_rules <- function(x, about, constraint, limit, push = TRUE) {
     itemsets = "set both `max_lhs` and `max_rhs`, or name the items of `rhs`",
     rules = "`confidence`, or narrow the rules with `max_rhs = 1`, `max_lhs` or `rhs`"
   )
-  raw <- call_core(core_rules, baskets, options, label = "Mining rules", on_limit = refuse_patterns(limit, advice))
+  raw <- call_core(
+    core_rules,
+    baskets,
+    options,
+    label = "Mining rules",
+    on_limit = refuse_patterns(limit, advice)
+  )
   about$where <- constraint[["text"]]
   about$effort <- c(list(algorithm = "eclat"), raw$effort)
   new_patterns(raw$found, baskets$labels, about)

@@ -83,9 +83,9 @@ item_tests <- function(patterns) {
   }
   compare <- function(operator) {
     function(e1, e2) {
+      compared <- c(side_in(substitute(e1)), side_in(substitute(e2)))
       if (
-        length(c(side_in(substitute(e1)), side_in(substitute(e2)))) > 0 &&
-          !all(startsWith(as.character(c(e1[1], e2[1])), "{"), na.rm = TRUE)
+        length(compared) > 0 && !all(startsWith(as.character(c(e1[1], e2[1])), "{"), na.rm = TRUE)
       ) {
         stop_lode("A side reads {{a, b}}, with braces. To test for an item, use {.code %in%}.")
       }

@@ -82,7 +82,9 @@ side_size <- function(x, side, items = TRUE) {
 }
 
 # The same for several sides together.
-count_held <- function(x, sides, items = TRUE) Reduce(`+`, lapply(sides, side_size, x = x, items = items))
+count_held <- function(x, sides, items = TRUE) {
+  Reduce(`+`, lapply(sides, side_size, x = x, items = items))
+}
 
 # An environment with the columns of `x`. Each is computed when it is first read.
 pattern_columns <- function(x) {

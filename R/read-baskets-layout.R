@@ -82,7 +82,10 @@ refuse_long <- function(records, rows, regular, sep) {
     stop_lode(c(
       "It is unclear whether a line is a whole basket or one item of a basket.",
       i = "For one item a line, set {.code format = \"long\"}, with {.arg id} and {.arg item}.",
-      i = "For a list of items, set {.code format = \"basket\"}; after an identifier, {.code id = 1}.",
+      i = paste(
+        "For a list of items, set {.code format = \"basket\"};",
+        "after an identifier, {.code id = 1}."
+      ),
       i = "For one attribute a column, set {.code format = \"table\"}."
     ))
   }

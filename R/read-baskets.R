@@ -108,7 +108,10 @@ column_names <- function(records, header) {
     stop_lode(c(
       "Line {line_of(records, extra[1])} has more fields than the header's {length(names)}.",
       i = "Put a value that holds the separator in double quotes.",
-      i = "If a line lists a whole basket, set {.code format = \"basket\"}, {.arg header} and {.arg id}."
+      i = paste(
+        "If a line lists a whole basket,",
+        "set {.code format = \"basket\"}, {.arg header} and {.arg id}."
+      )
     ))
   }
   replace(names, is.na(names), "")

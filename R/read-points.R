@@ -98,7 +98,10 @@ refuse_split_decimals <- function(cells, start, sep) {
     body <- cells[seq(start$first, nrow(cells)), , drop = FALSE]
     if (all(grepl("^-?[0-9]+$", body[!is.na(body)]))) {
       stop_lode(
-        "The commas could be decimal marks or separators. Set {.code dec = \",\"} or {.code sep = \",\"}."
+        paste(
+          "The commas could be decimal marks or separators.",
+          "Set {.code dec = \",\"} or {.code sep = \",\"}."
+        )
       )
     }
   }
@@ -149,18 +152,8 @@ first_table_record <- function(wide, has_number, full, lines) {
 has_numbers_for_names <- function(cells, numeric, line) {
   second <- min(2, nrow(cells))
   lacking <- rowSums(is.na(cells))
-  if (
-    lacking[1] == 1 &&
-      nrow(cells) > 2 &&
-      all(lacking[-1] == 0) &&
-      (is.na(cells[1, 1]) || !numeric[1])
-  ) {
+  if (all(lacking[1] == 1, nrow(cells) > 2, lacking[-1] == 0, is.na(cells[1, 1]) | !numeric[1])) {
     return(TRUE)
-  }
-  like_names <- function(row) {
-    values <- if (all(is_digits(row))) as.double(row) else -1
-    all(values >= 1800 & values <= 2100) ||
-      (all(diff(values) == 1) && length(values) >= 3 - (values[1] == 0))
   }
   first <- cells[1, numeric]
   if (
@@ -170,6 +163,13 @@ has_numbers_for_names <- function(cells, numeric, line) {
     stop_lode("Line {line} could be a header or a row of data. Set {.arg header}.")
   }
   FALSE
+}
+
+# Years, or column numbers.
+like_names <- function(row) {
+  values <- if (all(is_digits(row))) as.double(row) else -1
+  all(values >= 1800 & values <= 2100) ||
+    (all(diff(values) == 1) && length(values) >= 3 - (values[1] == 0))
 }
 
 find_decimal_mark <- function(cells, sep) {
@@ -228,7 +228,10 @@ check_text <- function(column, name) {
   stop_lode(
     c(
       "Column {quoted(name)} holds numbers, but row {row} has {quoted(column[row])}.",
-      i = "Write numbers with one decimal mark, without units or thousands marks; leave gaps empty.",
+      i = paste(
+        "Write numbers with one decimal mark,",
+        "without units or thousands marks; leave gaps empty."
+      ),
       i = "If the column holds labels, name it in {.arg text}."
     ),
     row = row

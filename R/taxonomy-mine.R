@@ -1,13 +1,13 @@
 #' Itemsets and rules on several levels of a taxonomy
 #'
-#' Mines the items together with their categories (Han and Fu's multi-level rules). Each level has its
-#' own threshold, since categories are more frequent than their items. An item or category takes part
-#' only if it and its ancestors are frequent on their own levels. Support is always a share of all
-#' baskets.
+#' Mines the items together with their categories (Han and Fu's multi-level rules). Each level has
+#' its own threshold, since categories are more frequent than their items. An item or category takes
+#' part only if it and its ancestors are frequent on their own levels. Support is always a share of
+#' all baskets.
 #'
-#' Without `crossing`, the items of a pattern are all on one level. With it, a pattern may mix levels,
-#' and its deepest item sets its threshold. An item says nothing new about its own category, so
-#' patterns that hold both are left out unless you ask for them.
+#' Without `crossing`, the items of a pattern are all on one level. With it, a pattern may mix
+#' levels, and its deepest item sets its threshold. An item says nothing new about its own category,
+#' so patterns that hold both are left out unless you ask for them.
 #'
 #' @inheritParams mine_rules
 #' @inheritParams as_taxonomy
@@ -17,7 +17,8 @@
 #' @param levels A vector of the names or numbers of the levels to mine, or `NULL` for all, from the
 #'   top.
 #' @param crossing `TRUE` or `FALSE`: whether a pattern may mix levels.
-#' @param with_ancestors `TRUE` or `FALSE`: whether a mixed pattern may hold an item and its ancestor.
+#' @param with_ancestors `TRUE` or `FALSE`: whether a mixed pattern may hold an item and its
+#'   ancestor.
 #' @return [Itemsets or rules][lode_patterns].
 #' @concept Hierarchieebenen
 #' @concept Level-Crossing
@@ -27,29 +28,72 @@
 #' mine_level_itemsets(shop_baskets, shelves, support = c(0.5, 0.3, 0.2))
 #' mine_level_rules(shop_baskets, shelves, 0.1, 0.8, levels = c("shelf", "item"), crossing = TRUE)
 #' @export
-mine_level_rules <- function(x, taxonomy = NULL, support = NULL, confidence = 0.8, ..., min_count = NULL,
-                             levels = NULL, crossing = FALSE, with_ancestors = FALSE, min_lhs = 1,
-                             max_lhs = Inf, max_rhs = Inf, limit = 2e7) {
+mine_level_rules <- function(
+  x,
+  taxonomy = NULL,
+  support = NULL,
+  confidence = 0.8,
+  ...,
+  min_count = NULL,
+  levels = NULL,
+  crossing = FALSE,
+  with_ancestors = FALSE,
+  min_lhs = 1,
+  max_lhs = Inf,
+  max_rhs = Inf,
+  limit = 2e7
+) {
   check_dots_empty(...)
   mine <- function(x, min_count, constraint) {
-    find_rules(x, rule_settings(min_count, confidence, min_lhs, max_lhs, max_rhs), constraint, limit)
+    find_rules(
+      x,
+      rule_settings(min_count, confidence, min_lhs, max_lhs, max_rhs),
+      constraint,
+      limit
+    )
   }
   mine_levels(mine, x, taxonomy, support, min_count, levels, crossing, with_ancestors, limit)
 }
 
 #' @rdname mine_level_rules
 #' @export
-mine_level_itemsets <- function(x, taxonomy = NULL, support = NULL, ..., min_count = NULL, levels = NULL,
-                                crossing = FALSE, with_ancestors = FALSE, limit = 2e7) {
+mine_level_itemsets <- function(
+  x,
+  taxonomy = NULL,
+  support = NULL,
+  ...,
+  min_count = NULL,
+  levels = NULL,
+  crossing = FALSE,
+  with_ancestors = FALSE,
+  limit = 2e7
+) {
   check_dots_empty(...)
   mine <- function(x, min_count, constraint) {
-    find_itemsets(x, list(target = "frequent", min_count = min_count, max_size = Inf), constraint, limit)
+    find_itemsets(
+      x,
+      list(target = "frequent", min_count = min_count, max_size = Inf),
+      constraint,
+      limit
+    )
   }
   mine_levels(mine, x, taxonomy, support, min_count, levels, crossing, with_ancestors, limit)
 }
 
-mine_levels <- function(mine, x, taxonomy, support, min_count, levels, crossing, with_ancestors, limit) {
-  if (check_flag(with_ancestors) > check_flag(crossing)) stop_lode("{.arg with_ancestors} needs {.code crossing = TRUE}.")
+mine_levels <- function(
+  mine,
+  x,
+  taxonomy,
+  support,
+  min_count,
+  levels,
+  crossing,
+  with_ancestors,
+  limit
+) {
+  if (check_flag(with_ancestors) > check_flag(crossing)) {
+    stop_lode("{.arg with_ancestors} needs {.code crossing = TRUE}.")
+  }
   x <- as_baskets(x)
   taxonomy <- current(as_taxonomy(taxonomy %||% x))
   levels <- find_levels(levels %||% seq_along(taxonomy$level_names), taxonomy, "levels")
@@ -59,22 +103,34 @@ mine_levels <- function(mine, x, taxonomy, support, min_count, levels, crossing,
   baskets <- current(extended)
   nodes <- baskets$item_info
   alive <- call_core(core_count_items, baskets) >= least[nodes$depth]
-  for (depth in seq_along(levels)) alive <- alive & (is.na(nodes$parent) | alive[nodes$parent])
+  for (depth in seq_along(levels)) {
+    alive <- alive & (is.na(nodes$parent) | alive[nodes$parent])
+  }
 
   parents <- if (crossing && !with_ancestors) replace(nodes$parent, is.na(nodes$parent), 0L)
   constraint <- as_constraint(NULL, NULL, baskets, NULL, parents)
   if (crossing) {
     found <- mine(keep_items(extended, alive), min(least), constraint)
     deepest <- integer(length(found))
-    for (depth in seq_along(levels)) deepest[count_held(found, sides_of(found), nodes$depth == depth) > 0] <- depth
+    for (depth in seq_along(levels)) {
+      deepest[count_held(found, sides_of(found), nodes$depth == depth) > 0] <- depth
+    }
     parts <- list(found[found$count >= least[deepest]])
   } else {
-    parts <- lapply(seq_along(levels), function(depth) mine(keep_items(extended, alive & nodes$depth == depth), least[depth], constraint))
+    parts <- lapply(seq_along(levels), function(depth) {
+      mine(keep_items(extended, alive & nodes$depth == depth), least[depth], constraint)
+    })
   }
-  if (sum(lengths(parts)) > limit) refuse_patterns(limit, c(itemsets = "mine fewer levels"))("patterns")
+  if (sum(lengths(parts)) > limit) {
+    refuse_patterns(limit, c(itemsets = "mine fewer levels"))("patterns")
+  }
   about <- current(parts[[1]])$about
   about[c("min_count", "effort", "mined")] <- NULL
-  about$levels <- list(min_count = stats::setNames(least, taxonomy$level_names[levels]), crossing = crossing, with_ancestors = with_ancestors)
+  about$levels <- list(
+    min_count = stats::setNames(least, taxonomy$level_names[levels]),
+    crossing = crossing,
+    with_ancestors = with_ancestors
+  )
   in_reading_order(bind_patterns(parts, about))
 }
 
@@ -83,7 +139,11 @@ level_counts <- function(support, min_count, levels, baskets) {
     stop_lode("Give one threshold, or one for each of the {counted(levels, 'level')}.")
   }
   on_level <- function(given, level) if (length(given) > 1) given[level] else given
-  vapply(seq_len(levels), function(level) least_count(on_level(support, level), on_level(min_count, level), baskets), 1L)
+  vapply(
+    seq_len(levels),
+    function(level) least_count(on_level(support, level), on_level(min_count, level), baskets),
+    1L
+  )
 }
 
 # Baskets of the items' nodes on the given levels. Their item information has each node's `depth`
@@ -98,7 +158,11 @@ extend_baskets <- function(x, taxonomy, levels) {
   used <- unique(stats::na.omit(unlist(by_level)))
   labels <- taxonomy$name[used]
   clash <- labels %in% labels[duplicated(labels)] & !taxonomy$item[used]
-  labels[clash] <- sprintf("%s [%s]", labels[clash], taxonomy$level_names[taxonomy$level[used[clash]]])
+  labels[clash] <- sprintf(
+    "%s [%s]",
+    labels[clash],
+    taxonomy$level_names[taxonomy$level[used[clash]]]
+  )
   check_item_names(labels)
   codes <- unlist(lapply(by_level, function(nodes) match(nodes, used)[baskets$items + 1L]))
   owners <- rep.int(rep.int(seq_along(x), diff(baskets$offsets)), length(levels))

@@ -17,11 +17,12 @@
 #'   * `transactions` of the arules package, or baskets made from them, whose item information has
 #'     columns such as `level2` and `level1`.
 #' @param level A level's name (a string) or number.
-#' @param taxonomy Anything that `as_taxonomy()` takes. `NULL` takes the hierarchy that came with `x`.
+#' @param taxonomy Anything that `as_taxonomy()` takes. `NULL` takes the hierarchy that came with
+#'   `x`.
 #' @param ... Must be empty.
 #' @return `as_taxonomy()` returns an object of class `lode_taxonomy`; `as.data.frame()` gives each
-#'   item's and category's `name`, `level` and `parent`, and `plot()` a ggplot of the tree. `roll_up()`
-#'   returns baskets; an item above the level stays as it is.
+#'   item's and category's `name`, `level` and `parent`, and `plot()` a ggplot of the tree.
+#'   `roll_up()` returns baskets; an item above the level stays as it is.
 #' @seealso [mine_level_rules()]
 #' @concept Hierarchieebenen
 #' @concept Taxonomie
@@ -31,12 +32,18 @@
 #' roll_up(shop_baskets, "shelf", shelves)
 #' @export
 as_taxonomy <- function(x) {
-  if (missing(x)) stop_lode("{.arg x} is missing.")
+  if (missing(x)) {
+    stop_lode("{.arg x} is missing.")
+  }
   if (inherits(x, "lode_taxonomy")) {
     return(x)
   }
-  if (isS4(x) || inherits(x, "lode_baskets")) x <- own_hierarchy(as_baskets(x))
-  if (is.character(x) && !is.null(names(x))) x <- data.frame(child = names(x), parent = unname(x))
+  if (isS4(x) || inherits(x, "lode_baskets")) {
+    x <- own_hierarchy(as_baskets(x))
+  }
+  if (is.character(x) && !is.null(names(x))) {
+    x <- data.frame(child = names(x), parent = unname(x))
+  }
   if (!is.data.frame(x) || ncol(x) < 2 || nrow(x) == 0) {
     stop_lode("A taxonomy must be a data frame of items and their categories, not {describe(x)}.")
   }
@@ -45,16 +52,21 @@ as_taxonomy <- function(x) {
     labels <- value_labels(column)
     replace(labels, !is.na(labels), normal_text(labels[!is.na(labels)]))
   })
-  new_result(if (anyNA(edges)) path_taxonomy(columns) else edge_taxonomy(columns[[1]], columns[[2]]), "lode_taxonomy")
+  new_result(
+    if (anyNA(edges)) path_taxonomy(columns) else edge_taxonomy(columns[[1]], columns[[2]]),
+    "lode_taxonomy"
+  )
 }
 
 own_hierarchy <- function(x) {
   info <- current(x)[["item_info"]]
   levels <- grep("^level[0-9]+$", names(info), value = TRUE)
-  if (length(levels) == 0) stop_lode("The baskets bring no hierarchy with them. Give a {.arg taxonomy}.")
+  if (length(levels) == 0) {
+    stop_lode("The baskets bring no hierarchy with them. Give a {.arg taxonomy}.")
+  }
   # The level with more categories is the lower one.
   sizes <- vapply(info[levels], function(column) length(unique(column)), 1)
-  cbind(item = current(x)$labels, info[levels[order(-sizes)]])
+  cbind(item = as.vector(current(x)$labels), info[levels[order(-sizes)]])
 }
 
 refuse_two_parents <- function(children, parents) {
@@ -62,7 +74,10 @@ refuse_two_parents <- function(children, parents) {
   twice <- pairs$child[duplicated(pairs$child)]
   if (length(twice) > 0) {
     stop_lode(c(
-      "{quoted(twice[1])} has several parents: {some(quoted(pairs$parent[pairs$child == twice[1]]))}.",
+      paste(
+        "{quoted(twice[1])} has several parents:",
+        "{some(quoted(pairs$parent[pairs$child == twice[1]]))}."
+      ),
       i = "In a taxonomy it can have one. Give different things different names."
     ))
   }
@@ -77,8 +92,12 @@ path_taxonomy <- function(columns) {
   for (level in seq_along(columns)) {
     names <- columns[[level]]
     gap <- which(is.na(names) | !nzchar(names))
-    if (length(gap) > 0) stop_lode("Row {gap[1]} of the taxonomy has no {quoted(names(columns)[level])}.")
-    if (level > 1) refuse_two_parents(names, columns[[level - 1]])
+    if (length(gap) > 0) {
+      stop_lode("Row {gap[1]} of the taxonomy has no {quoted(names(columns)[level])}.")
+    }
+    if (level > 1) {
+      refuse_two_parents(names, columns[[level - 1]])
+    }
     first <- !duplicated(names)
     places <- length(nodes$name) + match(names, names[first])
     nodes <- Map(c, nodes, list(names[first], rep(level, sum(first)), above[first]))
@@ -88,7 +107,9 @@ path_taxonomy <- function(columns) {
 }
 
 edge_taxonomy <- function(children, parents) {
-  if (anyNA(children)) stop_lode("Row {which(is.na(children))[1]} of the taxonomy has no child.")
+  if (anyNA(children)) {
+    stop_lode("Row {which(is.na(children))[1]} of the taxonomy has no child.")
+  }
   linked <- !is.na(parents) & nzchar(parents)
   refuse_two_parents(children[linked], parents[linked])
   name <- unique(c(parents[linked], children))
@@ -96,23 +117,44 @@ edge_taxonomy <- function(children, parents) {
   level <- ifelse(is.na(parent), 1L, NA_integer_)
   repeat {
     reached <- is.na(level) & !is.na(level[parent])
-    if (!any(reached)) break
+    if (!any(reached)) {
+      break
+    }
     level[reached] <- level[parent[reached]] + 1L
-    if (max(level, na.rm = TRUE) > 100) stop_lode("A taxonomy may have 100 levels.", class = "lode_error_limit")
+    if (max(level, na.rm = TRUE) > 100) {
+      stop_lode("A taxonomy may have 100 levels.", class = "lode_error_limit")
+    }
   }
   if (anyNA(level)) {
     node <- which(is.na(level))[1]
-    for (step in seq_along(name)) node <- parent[node]
+    for (step in seq_along(name)) {
+      node <- parent[node]
+    }
     stop_lode("The taxonomy has a cycle: {quoted(name[node])} is its own ancestor.")
   }
   # A basket may hold any node, since all names differ.
-  list(name = name, level = level, parent = parent, item = rep(TRUE, length(name)), level_names = paste0("level", seq_len(max(level))))
+  list(
+    name = name,
+    level = level,
+    parent = parent,
+    item = rep(TRUE, length(name)),
+    level_names = paste0("level", seq_len(max(level)))
+  )
 }
 
 find_levels <- function(levels, taxonomy, arg) {
-  places <- if (is.character(levels)) match(levels, taxonomy$level_names) else if (is.numeric(levels)) match(levels, seq_along(taxonomy$level_names))
+  places <- if (is.character(levels)) {
+    match(levels, taxonomy$level_names)
+  } else if (is.numeric(levels)) {
+    match(levels, seq_along(taxonomy$level_names))
+  }
   if (length(places) == 0 || anyNA(places) || anyDuplicated(places) > 0) {
-    stop_lode("{.arg {arg}} must name or number levels, each once. From the top, they are {toString(taxonomy$level_names)}.")
+    stop_lode(
+      paste(
+        "{.arg {arg}} must name or number levels, each once.",
+        "From the top, they are {toString(taxonomy$level_names)}."
+      )
+    )
   }
   places
 }
@@ -120,13 +162,17 @@ find_levels <- function(levels, taxonomy, arg) {
 # The node of each item of the baskets.
 item_nodes <- function(labels, taxonomy) {
   nodes <- which(taxonomy$item)[match(labels, taxonomy$name[taxonomy$item])]
-  if (anyNA(nodes)) stop_lode("The taxonomy lacks these items: {some(quoted(labels[is.na(nodes)]))}.")
+  if (anyNA(nodes)) {
+    stop_lode("The taxonomy lacks these items: {some(quoted(labels[is.na(nodes)]))}.")
+  }
   nodes
 }
 
 # The ancestors of nodes on a level; a node on or above that level stays.
 ancestors_on <- function(nodes, level, taxonomy) {
-  while (any(deep <- taxonomy$level[nodes] > level)) nodes[deep] <- taxonomy$parent[nodes[deep]]
+  while (any(deep <- taxonomy$level[nodes] > level)) {
+    nodes[deep] <- taxonomy$parent[nodes[deep]]
+  }
   nodes
 }
 
@@ -135,10 +181,22 @@ ancestors_on <- function(nodes, level, taxonomy) {
 roll_up <- function(x, level, taxonomy = NULL) {
   x <- as_baskets(x)
   taxonomy <- current(as_taxonomy(taxonomy %||% x))
-  if (missing(level) || length(level) != 1) stop_lode("{.arg level} must be one level.")
+  if (missing(level) || length(level) != 1) {
+    stop_lode("{.arg level} must be one level.")
+  }
   baskets <- current(x)
-  nodes <- ancestors_on(item_nodes(baskets$labels, taxonomy), find_levels(level, taxonomy, "level"), taxonomy)
-  new_baskets(rep.int(seq_along(x), diff(baskets$offsets)), baskets$items + 1L, taxonomy$name[nodes], length(x), baskets$ids)
+  nodes <- ancestors_on(
+    item_nodes(baskets$labels, taxonomy),
+    find_levels(level, taxonomy, "level"),
+    taxonomy
+  )
+  new_baskets(
+    rep.int(seq_along(x), diff(baskets$offsets)),
+    baskets$items + 1L,
+    taxonomy$name[nodes],
+    length(x),
+    baskets$ids
+  )
 }
 
 #' @rdname as_taxonomy
@@ -154,7 +212,9 @@ print.lode_taxonomy <- function(x, ...) {
   groups <- split(nodes$name, nodes$level)
   say("A taxonomy with ", counted(length(groups), "level"))
   print_rows(new_table(list(
-    level = seq_along(groups), name = nodes$level_names, size = lengths(groups),
+    level = seq_along(groups),
+    name = nodes$level_names,
+    size = lengths(groups),
     members = clip_text(vapply(groups, some, "", 4), 50)
   )))
   invisible(x)
@@ -166,6 +226,13 @@ plot.lode_taxonomy <- function(x, ...) {
   check_dots_empty(...)
   nodes <- current(x)
   shown <- nodes$level <= max(1, which(cumsum(tabulate(nodes$level)) <= 80))
-  plot_tree(match(nodes$parent[shown], which(shown)), clip_text(nodes$name[shown], 24), sideways = TRUE) +
-    ggplot2::labs(title = "Taxonomy", caption = if (!all(shown)) "The lower levels are too large to draw.")
+  plot_tree(
+    match(nodes$parent[shown], which(shown)),
+    clip_text(nodes$name[shown], 24),
+    sideways = TRUE
+  ) +
+    ggplot2::labs(
+      title = "Taxonomy",
+      caption = if (!all(shown)) "The lower levels are too large to draw."
+    )
 }

@@ -16,8 +16,8 @@ as_baskets(x, id = NULL, item = NULL, ..., format = "auto")
 \item{...}{Must be empty.}
 
 \item{format}{A string, for a data frame: \code{"long"}, \code{"table"} for an attribute table, \code{"basket"}
-if each row lists the items of a basket, or \code{"auto"}, which stops and asks where several readings
-are plausible.}
+if each row lists the items of a basket, or \code{"auto"}, which stops and asks where several
+readings are plausible.}
 }
 \value{
 Baskets: an object of class \code{\link{lode_baskets}}.

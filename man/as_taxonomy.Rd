@@ -29,14 +29,15 @@ columns such as \code{level2} and \code{level1}.
 
 \item{level}{A level's name (a string) or number.}
 
-\item{taxonomy}{Anything that \code{as_taxonomy()} takes. \code{NULL} takes the hierarchy that came with \code{x}.}
+\item{taxonomy}{Anything that \code{as_taxonomy()} takes. \code{NULL} takes the hierarchy that came with
+\code{x}.}
 
 \item{...}{Must be empty.}
 }
 \value{
 \code{as_taxonomy()} returns an object of class \code{lode_taxonomy}; \code{as.data.frame()} gives each
-item's and category's \code{name}, \code{level} and \code{parent}, and \code{plot()} a ggplot of the tree. \code{roll_up()}
-returns baskets; an item above the level stays as it is.
+item's and category's \code{name}, \code{level} and \code{parent}, and \code{plot()} a ggplot of the tree.
+\code{roll_up()} returns baskets; an item above the level stays as it is.
 }
 \description{
 \code{as_taxonomy()} describes which category each item belongs to, and each category in turn.

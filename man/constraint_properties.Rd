@@ -16,8 +16,8 @@ in the first column. The signs of an attribute's values decide some properties.}
 \value{
 A data frame with a row for each comparison (two for \code{==}) and, if there are several, one
 for the whole: its \code{constraint}, its \code{kind} (\code{"1-var"} or \code{"2-var"}), whether it is
-\code{anti_monotone} and \code{monotone}, whether it is \code{succinct} (\code{"yes"}, \code{"weakly"} or \code{"no"}), and how
-it is \code{convertible}, or \code{NA}.
+\code{anti_monotone} and \code{monotone}, whether it is \code{succinct} (\code{"yes"}, \code{"weakly"} or \code{"no"}), and
+how it is \code{convertible}, or \code{NA}.
 }
 \description{
 The argument \code{where} of \code{\link[=mine_itemsets]{mine_itemsets()}} and \code{\link[=mine_rules]{mine_rules()}} is an R expression over the
@@ -29,12 +29,12 @@ attributes of a pattern's items, such as \code{sum(price) < 100 & min(price) >= 
 \itemize{
 \item \strong{Numbers}: \code{min()}, \code{max()}, \code{sum()}, \code{mean()} and \code{range()} (largest minus smallest) of an
 attribute; \code{length(items)}; constants; and \code{+}, \code{-}, \code{*} and \code{/} of these.
-\item \strong{Set tests}: \code{"milk" \%in\% items}, \code{all(c("milk", "tea") \%in\% items)}, and \code{all()} or \code{any()} of
-a test of each item, such as \code{all(type != "food")} or \code{any(items \%in\% offers)}.
+\item \strong{Set tests}: \code{"milk" \%in\% items}, \code{all(c("milk", "tea") \%in\% items)}, and \code{all()} or \code{any()}
+of a test of each item, such as \code{all(type != "food")} or \code{any(items \%in\% offers)}.
 \item Numbers are compared with \code{<}, \code{<=}, \code{==}, \code{!=}, \code{>=} and \code{>}, and conditions joined with \code{&},
 \code{|} and \code{!}.
-\item An attribute may be an expression of each item by itself, as in \code{sum(price - cost)}: arithmetic,
-comparisons, \code{\%in\%}, \code{ifelse()}, and the usual functions of one number or string.
+\item An attribute may be an expression of each item by itself, as in \code{sum(price - cost)}:
+arithmetic, comparisons, \code{\%in\%}, \code{ifelse()}, and the usual functions of one number or string.
 \item In a rule, \code{lhs} and \code{lhs$price} mean the left side, likewise \code{rhs}, and \code{items} or a bare
 \code{price} both sides together.
 \item Other names are looked up where you call the function. \code{where} may also be a variable that
@@ -42,7 +42,8 @@ holds a quoted expression or a formula. It may have up to 500 names and operator
 }
 
 \code{min()}, \code{max()}, \code{mean()} and \code{range()} of an empty side satisfy no comparison, negated or not.
-Values that differ only by rounding count as equal, so \code{0.1 + 0.2 + 0.3 <= 0.6} holds in any order.
+Values that differ only by rounding count as equal, so \code{0.1 + 0.2 + 0.3 <= 0.6} holds in any
+order.
 }
 
 \section{Properties}{
@@ -65,11 +66,11 @@ way to extend it can satisfy the constraint. That covers all four properties and
 them. The level-wise algorithms must keep the subsets of a solution, so for them only the
 anti-monotone consequences prune; the same goes for rules, whose confidence needs the count of
 the left side. A set is kept there as long as it can be shared out between the sides somehow.
-Every pattern is checked exactly at the end, so \code{push = FALSE}, which only does that, gives the same
-result; \code{\link[=glance]{glance()}} shows the difference in work.
+Every pattern is checked exactly at the end, so \code{push = FALSE}, which only does that, gives the
+same result; \code{\link[=glance]{glance()}} shows the difference in work.
 
-With \code{target = "closed"} or \code{"maximal"}, the result is the closed or maximal sets that satisfy the
-constraint. Only \code{algorithm = "eclat"} pushes it then.
+With \code{target = "closed"} or \code{"maximal"}, the result is the closed or maximal sets that satisfy
+the constraint. Only \code{algorithm = "eclat"} pushes it then.
 }
 
 \examples{

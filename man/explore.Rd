@@ -44,8 +44,8 @@ Mines rules from baskets and clusters points, prints what it finds and saves the
 }
 \details{
 The rules have one item on the right, and redundant ones are dropped. Columns of \code{points} that
-are not numeric, or that by their name and values are identifiers, are named and left out. The silhouette is that of at most 10,000 evenly spread
-rows.
+are not numeric, or that by their name and values are identifiers, are named and left out. The
+silhouette is that of at most 10,000 evenly spread rows.
 }
 \examples{
 \donttest{

@@ -38,8 +38,8 @@ ones.}
 \value{
 \code{bin_columns()} and \code{predict()} return a data frame, or a factor for a vector.
 \code{find_bins()} returns a list of class \code{lode_bins} with the \code{cuts} of each column;
-\code{as.data.frame()} gives each interval's \code{column}, \code{bin}, \code{lower} and \code{upper} end and \code{count}, and
-\code{plot()} a ggplot of the counts.
+\code{as.data.frame()} gives each interval's \code{column}, \code{bin}, \code{lower} and \code{upper} end and \code{count},
+and \code{plot()} a ggplot of the counts.
 }
 \description{
 \code{bin_columns()} replaces each numeric column by a factor of intervals, for example to mine
@@ -47,9 +47,9 @@ quantitative rules. \code{find_bins()} returns the intervals themselves, and its
 them to any rows.
 }
 \details{
-Intervals are closed on the right, so a value on a cut belongs to the lower one. The outer two are
-unbounded, so new values always have a class. Missing values stay missing. Where ties make cuts
-coincide, or a column is constant, there are fewer intervals than asked for.
+Intervals are closed on the right, so a value on a cut belongs to the lower one. The outer two
+are unbounded, so new values always have a class. Missing values stay missing. Where ties make
+cuts coincide, or a column is constant, there are fewer intervals than asked for.
 }
 \examples{
 find_bins(iris, 3, method = "depth")

@@ -42,8 +42,9 @@ an earlier one.
 }
 }
 \description{
-Baskets have \code{length()}, \code{lengths()}, \code{names()}, \code{[}, \code{[[}, \code{c()}, \code{unique()} and \code{unlist()}, as a list
-of character vectors has. To loop over them with \code{for} or to change them, take \code{as.list()}.
+Baskets have \code{length()}, \code{lengths()}, \code{names()}, \code{[}, \code{[[}, \code{c()}, \code{unique()} and \code{unlist()}, as
+a list of character vectors has. To loop over them with \code{for} or to change them, take
+\code{as.list()}.
 }
 \examples{
 shop_baskets

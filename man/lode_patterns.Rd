@@ -42,9 +42,9 @@ its order. The default is \code{"support"} for itemsets, and confidence, then su
 \item{k}{A whole number: how many patterns to keep.}
 
 \item{subset}{A logical expression in the columns. In it, \code{"milk" \%in\% lhs} asks whether that
-side holds the item, and \code{lhs \%in\% c("milk", "tea")} whether it holds any of them. \code{all()} around
-either asks for all, and \code{length(lhs)} counts. The same goes for \code{rhs}, and for \code{items}, which in a
-rule means both sides.}
+side holds the item, and \code{lhs \%in\% c("milk", "tea")} whether it holds any of them. \code{all()}
+around either asks for all, and \code{length(lhs)} counts. The same goes for \code{rhs}, and for \code{items},
+which in a rule means both sides.}
 }
 \value{
 \itemize{

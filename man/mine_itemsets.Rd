@@ -55,16 +55,17 @@ error instead of exhausting the memory.}
 \item{trace}{\code{TRUE} or \code{FALSE}: whether to record the steps for \code{\link[=trace_steps]{trace_steps()}}.}
 
 \item{counting}{A string, for \code{"apriori"} and \code{"dhp"}: \code{"prefix_tree"}, the default, or
-\code{"hash_tree"}. For up to 100 candidates, the hash tree has three branches, to which the items go in
-turn, and three candidates a leaf.}
+\code{"hash_tree"}. For up to 100 candidates, the hash tree has three branches, to which the items
+go in turn, and three candidates a leaf.}
 
 \item{buckets}{A whole number, for \code{"dhp"}. The default is a prime near a quarter of the pairs in
 the baskets, between 7 and four million.}
 
-\item{sample_size}{A whole number of baskets, for \code{"sampling"}. The default is a tenth of them, or
-as many more as it takes to expect a set at the threshold 50 times.}
+\item{sample_size}{A whole number of baskets, for \code{"sampling"}. The default is a tenth of them,
+or as many more as it takes to expect a set at the threshold 50 times.}
 
-\item{memory}{A number of bytes, for \code{"projected"}: the most for one FP-tree. The default is 2^20.}
+\item{memory}{A number of bytes, for \code{"projected"}: the most for one FP-tree. The default is
+2^20.}
 }
 \value{
 Itemsets: an object of class \code{\link[=lode_patterns]{lode_itemsets}}.
@@ -84,18 +85,19 @@ search, which is the same on every run.
 }
 \section{Algorithms}{
 
-All give the same sets. \code{\link[=glance]{glance()}} reports their \code{scans} of all baskets, and the \code{candidates} whose
-count they took. Only \code{"eclat"} finds closed sets directly, and it and \code{"apriori_b"} maximal ones;
-the others pick them from the frequent sets, to which \code{limit} then applies.
+All give the same sets. \code{\link[=glance]{glance()}} reports their \code{scans} of all baskets, and the \code{candidates}
+whose count they took. Only \code{"eclat"} finds closed sets directly, and it and \code{"apriori_b"}
+maximal ones; the others pick them from the frequent sets, to which \code{limit} then applies.
 \itemize{
 \item \code{"eclat"} searches depth first. It keeps each conditional database as item lists where it is
 sparse, and as bit vectors where it is dense.
-\item \code{"apriori"} goes level by level: it joins frequent sets, prunes the unions that have an infrequent
-subset, and counts the rest in one scan.
+\item \code{"apriori"} goes level by level: it joins frequent sets, prunes the unions that have an
+infrequent subset, and counts the rest in one scan.
 \item \code{"dhp"} is Apriori with a hash filter. Each scan also hashes the baskets' subsets of the next
 size, and a candidate whose bucket is too light is not counted. The hash of \verb{\{x, y\}}, with the
-items numbered from 1 in their sorted order, is \verb{(10 x + y) \%\% buckets}; with ten or more items,
-a higher power of ten is used. A size with too many subsets to hash is counted without a filter.
+items numbered from 1 in their sorted order, is \verb{(10 x + y) \%\% buckets}; with ten or more
+items, a higher power of ten is used. A size with too many subsets to hash is counted without a
+filter.
 \item \code{"sampling"} (Toivonen) mines a sample at 0.8 times the support. One scan counts its sets and
 their negative border, and further scans follow only while the border has frequent sets.
 \item \code{"apriori_b"} tries to jump to maximal sets: it counts a head with its whole tail of possible
@@ -110,13 +112,14 @@ and passes its rest on. A partition whose tree could exceed \code{memory} is par
 
 With \code{trace = TRUE}, \code{\link[=trace_steps]{trace_steps()}} has these tables, and \code{plot()} these types:
 \itemize{
-\item \code{"apriori"} and \code{"dhp"}: \code{candidates}, with each one's \code{count} and \code{fate}, and the \code{missing} subset
-that pruned it; \code{buckets}; \code{hash_tree}. Types \code{"lattice"}, \code{"buckets"} and \code{"hash_tree"}.
+\item \code{"apriori"} and \code{"dhp"}: \code{candidates}, with each one's \code{count} and \code{fate}, and the \code{missing}
+subset that pruned it; \code{buckets}; \code{hash_tree}. Types \code{"lattice"}, \code{"buckets"} and
+\code{"hash_tree"}.
 \item \code{"sampling"}: the \code{sample}, the \code{candidates} of each scan and the final negative \code{border}. Type
 \code{"lattice"}.
 \item \code{"apriori_b"}: \code{groups}. Type \code{"groups"}.
-\item \code{"fpgrowth"} and \code{"projected"}: for each \code{suffix}, its prefix \code{paths} and the \code{header} and \code{nodes} of
-its tree; \code{partitions}. Type \code{"tree"}.
+\item \code{"fpgrowth"} and \code{"projected"}: for each \code{suffix}, its prefix \code{paths} and the \code{header} and
+\code{nodes} of its tree; \code{partitions}. Type \code{"tree"}.
 \item \code{"eclat"}: \code{branches}. Type \code{"lattice"}.
 }
 

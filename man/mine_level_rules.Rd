@@ -36,7 +36,8 @@ mine_level_itemsets(
 \arguments{
 \item{x}{Baskets, or anything that \code{\link[=as_baskets]{as_baskets()}} takes.}
 
-\item{taxonomy}{Anything that \code{as_taxonomy()} takes. \code{NULL} takes the hierarchy that came with \code{x}.}
+\item{taxonomy}{Anything that \code{as_taxonomy()} takes. \code{NULL} takes the hierarchy that came with
+\code{x}.}
 
 \item{support, min_count}{A number, or a numeric vector with one for each of \code{levels}: the least
 share or number of baskets. Give one of the two; the default is a support of 0.1.}
@@ -50,7 +51,8 @@ top.}
 
 \item{crossing}{\code{TRUE} or \code{FALSE}: whether a pattern may mix levels.}
 
-\item{with_ancestors}{\code{TRUE} or \code{FALSE}: whether a mixed pattern may hold an item and its ancestor.}
+\item{with_ancestors}{\code{TRUE} or \code{FALSE}: whether a mixed pattern may hold an item and its
+ancestor.}
 
 \item{min_lhs, max_lhs}{Whole numbers: the fewest and the most items on the left.}
 
@@ -63,15 +65,15 @@ them, the search stops with an error instead of exhausting the memory.}
 \link[=lode_patterns]{Itemsets or rules}.
 }
 \description{
-Mines the items together with their categories (Han and Fu's multi-level rules). Each level has its
-own threshold, since categories are more frequent than their items. An item or category takes part
-only if it and its ancestors are frequent on their own levels. Support is always a share of all
-baskets.
+Mines the items together with their categories (Han and Fu's multi-level rules). Each level has
+its own threshold, since categories are more frequent than their items. An item or category takes
+part only if it and its ancestors are frequent on their own levels. Support is always a share of
+all baskets.
 }
 \details{
-Without \code{crossing}, the items of a pattern are all on one level. With it, a pattern may mix levels,
-and its deepest item sets its threshold. An item says nothing new about its own category, so
-patterns that hold both are left out unless you ask for them.
+Without \code{crossing}, the items of a pattern are all on one level. With it, a pattern may mix
+levels, and its deepest item sets its threshold. An item says nothing new about its own category,
+so patterns that hold both are left out unless you ask for them.
 }
 \examples{
 shelves <- shop_items[c("item", "shelf", "section")]

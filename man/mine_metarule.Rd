@@ -31,8 +31,8 @@ default is 0.1.}
 
 \item{min_count}{A whole number: the least number of baskets, in place of \code{support}.}
 
-\item{subset}{A logical expression in the columns: the rows to mine, or \code{NULL} for all. Support is
-relative to these rows.}
+\item{subset}{A logical expression in the columns: the rows to mine, or \code{NULL} for all. Support
+is relative to these rows.}
 
 \item{columns}{A character vector: the attributes that the capital letters may stand for, or
 \code{NULL} for all.}

@@ -5,7 +5,8 @@
 \alias{shop_items}
 \title{Prices and categories in the simulated shop}
 \format{
-A data frame with one row for each \code{item}: its \code{shelf}, the shelf's \code{section}, its \code{price},
+A data frame with one row for each \code{item}: its \code{shelf}, the shelf's \code{section}, its
+\code{price},
 and the shop's \code{profit} on it, which is negative for items that are sold at a loss.
 }
 \usage{

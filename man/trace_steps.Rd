@@ -33,9 +33,9 @@ trace_steps(fit)
 
 \item{n}{A whole number: how many rows of each table to print.}
 
-\item{type}{A string: the picture. For k-means, \code{"rounds"} draws the assignment and the move of the
-centres in each round, and \code{"seeding"} the probabilities at each step of the start. Other methods
-list theirs on their own page.}
+\item{type}{A string: the picture. For k-means, \code{"rounds"} draws the assignment and the move of
+the centres in each round, and \code{"seeding"} the probabilities at each step of the start. Other
+methods list theirs on their own page.}
 
 \item{rounds}{A vector of whole numbers: the rounds to draw. The default is all, but of more than
 nine only the first eight and the last.}

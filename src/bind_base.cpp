@@ -21,7 +21,8 @@ Job::Hook make_hook(const Rcpp::Function& progress) {
 SEXP to_r(const Trace& trace, const Trace::Column& column) {
   if (column.kind == Trace::Kind::positions) {
     Rcpp::List lists(column.values.size());
-    for (R_xlen_t i = 0; i < lists.size(); ++i) lists[i] = bind::to_r(trace.list(column.values[i]), 1);
+    for (R_xlen_t i = 0; i < lists.size(); ++i)
+      lists[i] = bind::to_r(trace.list(column.values[i]), 1);
     return lists;
   }
   const Rcpp::NumericVector values(column.values.begin(), column.values.end());

@@ -31,7 +31,8 @@ std::optional<Constraint> as_constraint(SEXP program) {
   const Rcpp::NumericVector values = given["value"];
   std::vector<Constraint::Step> steps;
   for (std::size_t i = 0; i < ops.size(); ++i) {
-    steps.push_back({static_cast<Constraint::Op>(ops[i] - 1), static_cast<Constraint::Side>(sides[i] - 1),
+    steps.push_back({static_cast<Constraint::Op>(ops[i] - 1),
+                     static_cast<Constraint::Side>(sides[i] - 1),
                      static_cast<std::size_t>(attributes[i] - 1), values.begin()[i]});
   }
   std::vector<Index> parents;
@@ -87,9 +88,11 @@ Rcpp::List core_itemsets(const Rcpp::List& settings, const Rcpp::List& baskets,
   Effort effort;
   Trace trace;
   const bool traced = given["trace"];
-  Rcpp::List found = write_itemsets(context, search_itemsets(context, data, options, effort, traced ? &trace : nullptr));
+  Rcpp::List found = write_itemsets(
+      context, search_itemsets(context, data, options, effort, traced ? &trace : nullptr));
   const Span<Index> sets = integers(found["items"]);
-  const std::size_t kept = select_itemsets(context, {tree_spans(found["tree"]), data.item_count()}, sets, options);
+  const std::size_t kept =
+      select_itemsets(context, {tree_spans(found["tree"]), data.item_count()}, sets, options);
   if (kept < sets.size()) found["items"] = to_r(sets.part(0, kept));
   return Rcpp::List::create(Rcpp::Named("found") = found, Rcpp::Named("effort") = to_r(effort),
                             Rcpp::Named("trace") = to_r(trace));
@@ -100,7 +103,8 @@ Rcpp::List core_itemsets(const Rcpp::List& settings, const Rcpp::List& baskets,
 std::vector<bool> core_items_satisfy(const Rcpp::List& program, int items) {
   const std::optional<Constraint> constraint = as_constraint(program);
   std::vector<bool> result(items);
-  for (Index item = 0; item < items; ++item) result[item] = constraint->holds({&item, 1}, {&item, 1});
+  for (Index item = 0; item < items; ++item)
+    result[item] = constraint->holds({&item, 1}, {&item, 1});
   return result;
 }
 
@@ -126,14 +130,16 @@ Rcpp::List core_rules(const Rcpp::List& settings, const Rcpp::List& baskets,
   const BasketsView data = baskets_view(baskets);
   Effort effort;
   const Rcpp::List tree = write_itemsets(
-      context, find_itemsets(context, data, itemsets_for_rules(data, options), effort, nullptr))["tree"];
+      context,
+      find_itemsets(context, data, itemsets_for_rules(data, options), effort, nullptr))["tree"];
   const FoundRules found = find_rules(context, {tree_spans(tree), data.item_count()}, options);
   const Rcpp::IntegerVector left = allocate<INTSXP>(found.size());
   const Rcpp::IntegerVector right = allocate<INTSXP>(found.size());
   const Rcpp::IntegerVector counts = allocate<INTSXP>(found.size());
   found.write(context, {integers(left), integers(right), integers(counts)});
-  const Rcpp::List rules = Rcpp::List::create(Rcpp::Named("tree") = tree, Rcpp::Named("lhs") = left,
-                                              Rcpp::Named("rhs") = right, Rcpp::Named("count") = counts);
+  const Rcpp::List rules =
+      Rcpp::List::create(Rcpp::Named("tree") = tree, Rcpp::Named("lhs") = left,
+                         Rcpp::Named("rhs") = right, Rcpp::Named("count") = counts);
   return Rcpp::List::create(Rcpp::Named("found") = rules, Rcpp::Named("effort") = to_r(effort));
 }
 

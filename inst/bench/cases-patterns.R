@@ -91,9 +91,19 @@ for (name in names(supports)) {
   cases[[paste("apriori", name)]] <- local({
     support <- supports[[name]]
     list(
-      target = 2, needs = "arules", files = file_of(name), input = reader(name),
-      lode = list(run = function(x) lode::mine_itemsets(x, support, algorithm = "apriori"), answer = checksums),
-      peers = list("arules::apriori" = peer(function(x) run_apriori(x, support, target = targets[["frequent"]])))
+      target = 2,
+      needs = "arules",
+      files = file_of(name),
+      input = reader(name),
+      lode = list(
+        run = function(x) lode::mine_itemsets(x, support, algorithm = "apriori"),
+        answer = checksums
+      ),
+      peers = list(
+        "arules::apriori" = peer(function(x) {
+          run_apriori(x, support, target = targets[["frequent"]])
+        })
+      )
     )
   })
 }
@@ -101,10 +111,16 @@ for (name in names(supports)) {
 # A constraint on random prices from 1 to 100, pushed into the search or applied after it.
 constrained <- function(name, miner, support, where, target = 10, ...) {
   contender <- function(push) {
-    list(answer = checksums, run = function(input) miner(input$x, support, ..., where = !!where, items = input$items, push = push))
+    list(answer = checksums, run = function(input) {
+      miner(input$x, support, ..., where = !!where, items = input$items, push = push)
+    })
   }
   list(
-    target = target, needs = "arules", files = file_of(name), lode = contender(TRUE), peers = list("push = FALSE" = contender(FALSE)),
+    target = target,
+    needs = "arules",
+    files = file_of(name),
+    lode = contender(TRUE),
+    peers = list("push = FALSE" = contender(FALSE)),
     input = function() {
       x <- reader(name)()
       items <- lode::count_items(x)["item"]
@@ -113,13 +129,38 @@ constrained <- function(name, miner, support, where, target = 10, ...) {
   )
 }
 
-cases <- c(cases, list(
-  "pushed sum chess" = constrained("chess", lode::mine_itemsets, 0.5, quote(sum(price) < 100)),
-  "pushed mean mushroom" = constrained("mushroom", lode::mine_itemsets, 0.05, quote(mean(price) > 80)),
-  "pushed min T10I4D100K" = constrained("T10I4D100K", lode::mine_itemsets, 5e-5, quote(min(price) > 80)),
-  "pushed 2-var chess" = constrained("chess", lode::mine_rules, 0.55, quote(sum(lhs$price) < min(rhs$price)), max_rhs = 1),
-  "pushed loose chess" = constrained("chess", lode::mine_itemsets, 0.5, quote(sum(price) < 600), target = 1)
-))
+cases <- c(
+  cases,
+  list(
+    "pushed sum chess" = constrained("chess", lode::mine_itemsets, 0.5, quote(sum(price) < 100)),
+    "pushed mean mushroom" = constrained(
+      "mushroom",
+      lode::mine_itemsets,
+      0.05,
+      quote(mean(price) > 80)
+    ),
+    "pushed min T10I4D100K" = constrained(
+      "T10I4D100K",
+      lode::mine_itemsets,
+      5e-5,
+      quote(min(price) > 80)
+    ),
+    "pushed 2-var chess" = constrained(
+      "chess",
+      lode::mine_rules,
+      0.55,
+      quote(sum(lhs$price) < min(rhs$price)),
+      max_rhs = 1
+    ),
+    "pushed loose chess" = constrained(
+      "chess",
+      lode::mine_itemsets,
+      0.5,
+      quote(sum(price) < 600),
+      target = 1
+    )
+  )
+)
 
 # Many rows of correlated attributes, as in a survey.
 survey <- function() {

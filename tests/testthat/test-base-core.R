@@ -40,7 +40,19 @@ test_that("an interrupt ends a long job after it has shown progress, and the nex
 test_that("a failure on the calling thread stops the miners' threads too", {
   x <- as_baskets(withr::with_seed(1, random_baskets(3000, 200, 0.9)))
   settings <- list(threads = 2, simd = 3, progress = function(seconds, done) stop("enough"))
-  options <- c(itemset_tuning(), list(min_count = 300, target = 3, max_size = Inf, limit = 1e9, program = NULL, required = logical(), push = TRUE, trace = FALSE))
+  options <- c(
+    itemset_tuning(),
+    list(
+      min_count = 300,
+      target = 3,
+      max_size = Inf,
+      limit = 1e9,
+      program = NULL,
+      required = logical(),
+      push = TRUE,
+      trace = FALSE
+    )
+  )
   expect_error(core_itemsets(settings, current(x), options), "enough")
   expect_length(mine_itemsets(nine_baskets, min_count = 2), 13)
 })

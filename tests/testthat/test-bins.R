@@ -2,13 +2,18 @@ test_that("equal widths give the published counts, with values on a cut in the l
   counts <- lapply(bin_columns(iris, 3)[1:4], tabulate)
   expect_equal(unname(counts), list(c(59, 71, 20), c(47, 88, 15), c(50, 54, 46), c(50, 54, 46)))
   expect_equal(levels(bin_columns(iris$Sepal.Length)), c("(-Inf,5.5]", "(5.5,6.7]", "(6.7,Inf)"))
-  for (shift in c(0, 0.1, 1e9)) expect_equal(tabulate(bin_columns(shift + 0:10 / 10, 10)), c(2, rep(1, 9)))
+  for (shift in c(0, 0.1, 1e9)) {
+    expect_equal(tabulate(bin_columns(shift + 0:10 / 10, 10)), c(2, rep(1, 9)))
+  }
   expect_length(unique(levels(bin_columns(1e9 + 0:10 / 10, 10))), 10)
 })
 
 test_that("equal depths agree with quantile() and cut(), and ties merge bins", {
   x <- withr::with_seed(1, rexp(101))
-  expect_equal(as.integer(bin_columns(x, 4, "depth")), cut(x, quantile(x), labels = FALSE, include.lowest = TRUE))
+  expect_equal(
+    as.integer(bin_columns(x, 4, "depth")),
+    cut(x, quantile(x), labels = FALSE, include.lowest = TRUE)
+  )
   expect_equal(tabulate(bin_columns(c(rep(1, 8), 2, 3), 4, "depth")), c(8, 2))
   expect_equal(nlevels(bin_columns(rep(5, 3))), 1)
 })

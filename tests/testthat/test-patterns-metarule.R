@@ -12,7 +12,14 @@ test_that("a template selects the rules of its shape, from the chosen rows and c
   all <- mine_rules(rows, 0.2, 0.5)
   expected <- subset(all, size == 3 & "play=no" %in% lhs & !grepl(",", rhs))
   wanted <- "no"
-  rules <- mine_metarule(weather_table, P & play == wanted ~ Q, 0.2, 0.5, subset = humidity == "high", columns = names(rows))
+  rules <- mine_metarule(
+    weather_table,
+    P & play == wanted ~ Q,
+    0.2,
+    0.5,
+    subset = humidity == "high",
+    columns = names(rows)
+  )
   expect_gt(length(rules), 2)
   expect_identical(counts_of(rules), counts_of(expected))
   expect_equal(rules$support, rules$count / 7)

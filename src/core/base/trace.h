@@ -45,7 +45,9 @@ class Trace {
     lists_.push_back(std::move(values));
     return {name, Kind::positions, static_cast<double>(lists_.size() - 1)};
   }
-  const std::vector<Index>& list(double cell) const { return lists_[static_cast<std::size_t>(cell)]; }
+  const std::vector<Index>& list(double cell) const {
+    return lists_[static_cast<std::size_t>(cell)];
+  }
 
   // Appends a row. All rows of a table list the same cells in the same order.
   void add(const std::string& table, std::initializer_list<Cell> row) {

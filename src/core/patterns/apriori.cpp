@@ -20,7 +20,8 @@ class Apriori {
     for (Index item = 0; static_cast<std::size_t>(item) < counts.size(); ++item) {
       relevant[item] = run_.options.admits(item);
       if (run_.trace == nullptr) continue;
-      record({item}, relevant[item] ? fate_of(counts[item]) : Fate::constraint_pruned, counts[item], {});
+      record({item}, relevant[item] ? fate_of(counts[item]) : Fate::constraint_pruned, counts[item],
+             {});
     }
     if (hashing_ && run_.options.max_size > 1) filter_.fill(2, relevant);
 
@@ -36,15 +37,19 @@ class Apriori {
     Quota quota(run_.options.limit, "itemsets");
     while (levels.back().size() > 1 && levels.size() < run_.options.max_size) {
       quota.take(levels.back().size());
-      const bool unlisted = levels.size() == 1 && has_many_pairs(ranks.size()) && !by_item && !run_.tuning.hash_tree;
+      const bool unlisted =
+          levels.size() == 1 && has_many_pairs(ranks.size()) && !by_item && !run_.tuning.hash_tree;
       run_.effort.scans += unlisted ? 1 : 0;
-      levels.push_back(unlisted ? count_all_pairs(run_, ranking, ranks) : next_level(ranking, levels.back()));
+      levels.push_back(unlisted ? count_all_pairs(run_, ranking, ranks)
+                                : next_level(ranking, levels.back()));
     }
     return levels_to_result(run_, ranking, levels);
   }
 
  private:
-  Fate fate_of(Index count) const { return count >= run_.options.min_count ? Fate::frequent : Fate::infrequent; }
+  Fate fate_of(Index count) const {
+    return count >= run_.options.min_count ? Fate::frequent : Fate::infrequent;
+  }
 
   Baskets generate(const Ranking& ranking, const SetLevel& level) {
     Baskets candidates;
@@ -53,8 +58,8 @@ class Apriori {
     join_level(run_.context, level, [&](Span<const Index> set, Span<const Index> missing) {
       items.clear();
       for (const Index rank : set) items.push_back(ranking.item(rank));
-      const Fate fate = !missing.empty()        ? Fate::subset_pruned
-                        : !run_.may_grow(items) ? Fate::constraint_pruned
+      const Fate fate = !missing.empty()         ? Fate::subset_pruned
+                        : !run_.may_grow(items)  ? Fate::constraint_pruned
                         : !filter_.passes(items) ? Fate::bucket_pruned
                                                  : Fate::frequent;
       if (fate == Fate::frequent) {
@@ -73,12 +78,14 @@ class Apriori {
     if (candidates.size() == 0) return next;
     ++run_.effort.scans;
     run_.effort.candidates += candidates.size();
-    const Buffer<Index> counts = run_.tuning.hash_tree
-                                     ? count_by_hash_tree(run_, ranking, candidates)
-                                     : count_by_prefix_tree(run_.context, ranking.baskets(), ranking.size(), candidates);
+    const Buffer<Index> counts =
+        run_.tuning.hash_tree
+            ? count_by_hash_tree(run_, ranking, candidates)
+            : count_by_prefix_tree(run_.context, ranking.baskets(), ranking.size(), candidates);
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       if (fate_of(counts[i]) == Fate::frequent) next.add(candidates[i], counts[i]);
-      if (run_.trace != nullptr) record(ranking.items(candidates[i]), fate_of(counts[i]), counts[i], {});
+      if (run_.trace != nullptr)
+        record(ranking.items(candidates[i]), fate_of(counts[i]), counts[i], {});
       run_.context.tick(50);
     }
 
@@ -91,10 +98,12 @@ class Apriori {
     return next;
   }
 
-  void record(const std::vector<Index>& items, Fate fate, Index count, std::vector<Index> missing) const {
+  void record(const std::vector<Index>& items, Fate fate, Index count,
+              std::vector<Index> missing) const {
     Trace& trace = *run_.trace;
     trace.add("candidates", {Trace::count("level", items.size()), trace.positions("items", items),
-                             Trace::count("count", count), Trace::position("fate", static_cast<std::size_t>(fate)),
+                             Trace::count("count", count),
+                             Trace::position("fate", static_cast<std::size_t>(fate)),
                              trace.positions("missing", std::move(missing)),
                              Trace::count("bucket", filter_.active() ? filter_.bucket(items) : 0)});
   }

@@ -19,7 +19,9 @@ class Records {
   }
 
   bool cover(Context& context, Span<const Index> set) const {
-    const Index rarest = *std::min_element(set.begin(), set.end(), [&](Index a, Index b) { return by_item_[a].size() < by_item_[b].size(); });
+    const Index rarest = *std::min_element(set.begin(), set.end(), [&](Index a, Index b) {
+      return by_item_[a].size() < by_item_[b].size();
+    });
     const std::uint64_t wanted = signature(set);
     context.tick(by_item_[rarest].size() + set.size());
     return std::any_of(by_item_[rarest].begin(), by_item_[rarest].end(), [&](const Entry& entry) {
@@ -72,11 +74,13 @@ class AprioriB {
  private:
   Baskets scan(const Baskets& groups) {
     ++run_.effort.scans;
-    const bool unlisted = head_size_ == 1 && run_.trace == nullptr && has_many_pairs(groups[0].size());
+    const bool unlisted =
+        head_size_ == 1 && run_.trace == nullptr && has_many_pairs(groups[0].size());
     const SetLevel pairs = unlisted ? count_all_pairs(run_, ranking_, groups[0]) : SetLevel();
     const Baskets candidates = list_candidates(groups, unlisted);
     run_.effort.candidates += candidates.size();
-    const Buffer<Index> counts = count_by_prefix_tree(run_.context, ranking_.baskets(), ranking_.size(), candidates);
+    const Buffer<Index> counts =
+        count_by_prefix_tree(run_.context, ranking_.baskets(), ranking_.size(), candidates);
 
     Baskets children;
     std::vector<Index> kept;  // The head, then its frequent extensions.
@@ -90,7 +94,8 @@ class AprioriB {
         if (pairs[pair][0] == group[0]) kept.push_back(pairs[pair][1]);
       }
       for (std::size_t t = head_size_; !unlisted && t < group.size(); ++t) {
-        if ((group.size() == head_size_ + 1 ? whole : counts[next++]) >= run_.options.min_count) kept.push_back(group[t]);
+        if ((group.size() == head_size_ + 1 ? whole : counts[next++]) >= run_.options.min_count)
+          kept.push_back(group[t]);
       }
       if (run_.trace != nullptr) record(group, whole, kept);
       if (whole >= run_.options.min_count) {
@@ -108,7 +113,9 @@ class AprioriB {
   }
 
   // No basket is that long, so there is no need to count it.
-  bool is_hopeless(Span<const Index> group) const { return group.size() > longest_ && group.size() > head_size_ + 1; }
+  bool is_hopeless(Span<const Index> group) const {
+    return group.size() > longest_ && group.size() > head_size_ + 1;
+  }
 
   Baskets list_candidates(const Baskets& groups, bool wholes_only) const {
     Baskets candidates;
@@ -116,7 +123,8 @@ class AprioriB {
     for (std::size_t g = 0; g < groups.size(); ++g) {
       const Span<const Index> group = groups[g];
       if (!is_hopeless(group)) candidates.add(group);
-      for (std::size_t t = head_size_; !wholes_only && group.size() > head_size_ + 1 && t < group.size(); ++t) {
+      for (std::size_t t = head_size_;
+           !wholes_only && group.size() > head_size_ + 1 && t < group.size(); ++t) {
         candidates.items.insert(candidates.items.end(), group.begin(), group.begin() + head_size_);
         candidates.add(group.part(t, 1));
       }
@@ -130,7 +138,8 @@ class AprioriB {
   // to be frequent; so is a head that has reached the cap on the size.
   void spawn(const std::vector<Index>& kept, Baskets& children) {
     if (kept.size() == head_size_ && head_size_ > 0) keep(kept);
-    const bool capped = run_.options.target == Target::frequent && head_size_ + 1 == run_.options.max_size;
+    const bool capped =
+        run_.options.target == Target::frequent && head_size_ + 1 == run_.options.max_size;
     std::vector<Index> head(kept.data(), kept.data() + head_size_);
     head.push_back(0);
     for (std::size_t t = head_size_; t < kept.size(); ++t) {
@@ -154,8 +163,11 @@ class AprioriB {
 
   void record(Span<const Index> group, Index whole, Span<const Index> kept) const {
     Trace& trace = *run_.trace;
-    const auto after_head = [&](Span<const Index> set) { return ranking_.items(set.part(head_size_, set.size() - head_size_)); };
-    trace.add("groups", {Trace::count("scan", run_.effort.scans), trace.positions("head", ranking_.items(group.part(0, head_size_))),
+    const auto after_head = [&](Span<const Index> set) {
+      return ranking_.items(set.part(head_size_, set.size() - head_size_));
+    };
+    trace.add("groups", {Trace::count("scan", run_.effort.scans),
+                         trace.positions("head", ranking_.items(group.part(0, head_size_))),
                          trace.positions("tail", after_head(group)), Trace::count("count", whole),
                          trace.positions("extensions", after_head(kept))});
   }
@@ -180,10 +192,13 @@ FoundSets apriori_b(const Run& run) {
   listing.max_size = run.options.max_size;
   listing.limit = run.options.limit;
   if (run.options.may_grow) {
-    listing.may_grow = [&](Span<const Index> head, const Span<const Index>*) { return run.may_grow(ranking.items(head)); };
+    listing.may_grow = [&](Span<const Index> head, const Span<const Index>*) {
+      return run.may_grow(ranking.items(head));
+    };
   }
   Effort ignored;
-  const FoundSets found = find_itemsets(run.context, {records.offsets, records.items, ranking.size()}, listing, ignored, nullptr);
+  const FoundSets found = find_itemsets(
+      run.context, {records.offsets, records.items, ranking.size()}, listing, ignored, nullptr);
   SetTree tree(found.nodes());
   Buffer<Index> nodes(found.sets());
   found.write(run.context, tree.spans(), nodes);
@@ -199,7 +214,8 @@ FoundSets apriori_b(const Run& run) {
   }
   ++run.effort.scans;
   run.effort.candidates += sets.size();
-  const Buffer<Index> counts = count_by_prefix_tree(run.context, ranking.baskets(), ranking.size(), sets);
+  const Buffer<Index> counts =
+      count_by_prefix_tree(run.context, ranking.baskets(), ranking.size(), sets);
   std::fill(tree.counts.begin(), tree.counts.end(), kUnknownCount);
   for (std::size_t i = 0; i < nodes.size(); ++i) tree.counts[nodes[i]] = counts[i];
 

@@ -63,7 +63,8 @@ struct Constraint::Interval {
       case Op::equal:
         return truth(lower <= b.upper && b.lower <= upper);
       case Op::unequal:
-        return truth(exact ? upper < b.lower || b.upper < lower : lower < b.upper || b.lower < upper);
+        return truth(exact ? upper < b.lower || b.upper < lower
+                           : lower < b.upper || b.lower < upper);
       case Op::both:
         return truth(lower > 0 && b.lower > 0);
       default:
@@ -158,7 +159,8 @@ bool Constraint::evaluate(Items left, Items right, const Items* spare, bool exac
     const Step& step = steps_[s];
     if (step.op == Op::constant) {
       const bool sharp = is_small_whole(step.value) || std::isinf(step.value);
-      stack[depth++] = Interval{step.value, step.value}.widened(sharp ? 0 : kRounding * std::abs(step.value));
+      stack[depth++] =
+          Interval{step.value, step.value}.widened(sharp ? 0 : kRounding * std::abs(step.value));
     } else if (is_aggregate(step.op)) {
       Summary own;
       if (step.side != Side::right) summarize(step, left, own);
@@ -178,7 +180,9 @@ bool Constraint::evaluate(Items left, Items right, const Items* spare, bool exac
 bool Constraint::has_ancestor(Items items, Items others) const {
   for (const Index item : items) {
     for (Index above = parents_[item]; above >= 0; above = parents_[above]) {
-      if (std::count(items.begin(), items.end(), above) + std::count(others.begin(), others.end(), above) > 0) {
+      if (std::count(items.begin(), items.end(), above) +
+              std::count(others.begin(), others.end(), above) >
+          0) {
         return true;
       }
     }
@@ -192,7 +196,8 @@ bool Constraint::holds(Items left, Items right) const {
 }
 
 bool Constraint::may_hold(Items left, Items right, const Items* spare) const {
-  return evaluate(left, right, spare != nullptr && spare->size() <= kLongestSpare ? spare : nullptr, false);
+  return evaluate(left, right, spare != nullptr && spare->size() <= kLongestSpare ? spare : nullptr,
+                  false);
 }
 
 }  // namespace lode

@@ -60,7 +60,8 @@ class Constraint {
   struct Interval;
 
   void summarize(const Step& step, Items items, Summary& summary) const;
-  Interval aggregate(const Step& step, const Summary& own, const Summary& spare, double slack) const;
+  Interval aggregate(const Step& step, const Summary& own, const Summary& spare,
+                     double slack) const;
   bool evaluate(Items left, Items right, const Items* spare, bool exact) const;
   bool has_ancestor(Items items, Items others) const;
 

@@ -52,7 +52,8 @@ FpTree::FpTree(Context& context, const Paths& paths) : header_(paths.items.size(
     for (std::size_t depth = 0; depth < row.size(); ++depth) {
       if (depth >= branch.size() || nodes_[branch[depth]].column != row[depth]) {
         const auto node = static_cast<Index>(nodes_.size());
-        nodes_.push_back({depth == 0 ? kNone : branch[depth - 1], row[depth], 0, std::exchange(header_[row[depth]], node)});
+        nodes_.push_back({depth == 0 ? kNone : branch[depth - 1], row[depth], 0,
+                          std::exchange(header_[row[depth]], node)});
         branch.resize(depth);
         branch.push_back(node);
       }

@@ -11,7 +11,8 @@ namespace {
 // Mines conditional databases into one log. The *suffix* is the set that they are conditional on.
 class Growth {
  public:
-  Growth(const Run& run, Context& context, Quota& quota) : run_(run), context_(context), quota_(quota) {}
+  Growth(const Run& run, Context& context, Quota& quota)
+      : run_(run), context_(context), quota_(quota) {}
 
   SetLog& log() { return log_; }
   std::size_t candidates() const { return candidates_; }
@@ -19,20 +20,24 @@ class Growth {
   void record_tree(const Paths& paths, const FpTree& tree) const {
     Trace& trace = *run_.trace;
     for (std::size_t j = 0; j < paths.items.size(); ++j) {
-      trace.add("header", {trace.positions("suffix", suffix_), Trace::position("item", paths.items[j]),
-                           Trace::count("count", paths.counts[j])});
+      trace.add("header",
+                {trace.positions("suffix", suffix_), Trace::position("item", paths.items[j]),
+                 Trace::count("count", paths.counts[j])});
     }
     std::size_t number = 0;
     for (const FpTree::Node& node : tree.nodes()) {
       trace.add("nodes", {trace.positions("suffix", suffix_), Trace::count("node", ++number),
-                          Trace::count("parent", node.parent + 1), Trace::position("item", paths.items[node.column]),
+                          Trace::count("parent", node.parent + 1),
+                          Trace::position("item", paths.items[node.column]),
                           Trace::count("count", node.count)});
     }
   }
 
   // All sets that add column j, and any earlier ones, to the suffix.
   void branch(const Paths& paths, const FpTree& tree, std::size_t j, Index node) {
-    extend(paths, j, node, [&] { return tree.prefix_paths(context_, j); }, [&](const Paths& base, Index own) { grow(base, own); });
+    extend(
+        paths, j, node, [&] { return tree.prefix_paths(context_, j); },
+        [&](const Paths& base, Index own) { grow(base, own); });
   }
 
   // Each row waits in the partition of its last column. When that is mined, the rest of the row
@@ -46,17 +51,20 @@ class Growth {
     const auto forward = [&](Rest rest) {
       if (rest.length > 0) partitions[paths.rows[rest.row][rest.length - 1]].push_back(rest);
     };
-    for (std::size_t i = 0; i < paths.rows.size(); ++i) forward({static_cast<Index>(i), static_cast<Index>(paths.rows[i].size())});
+    for (std::size_t i = 0; i < paths.rows.size(); ++i)
+      forward({static_cast<Index>(i), static_cast<Index>(paths.rows[i].size())});
 
     for (std::size_t j = partitions.size(); j-- > 0;) {
       const std::vector<Rest> own = std::move(partitions[j]);
       const auto collect = [&] {
         Paths base;
-        for (const Rest rest : own) base.add(paths.rows[rest.row].part(0, rest.length - 1), paths.weights[rest.row]);
+        for (const Rest rest : own)
+          base.add(paths.rows[rest.row].part(0, rest.length - 1), paths.weights[rest.row]);
         context_.tick(10 * base.rows.items.size() + 500);
         return base;
       };
-      extend(paths, j, node, collect, [&](const Paths& base, Index extended) { mine_partition(base, extended); });
+      extend(paths, j, node, collect,
+             [&](const Paths& base, Index extended) { mine_partition(base, extended); });
       for (const Rest rest : own) forward({rest.row, rest.length - 1});
     }
   }
@@ -67,8 +75,10 @@ class Growth {
     const std::size_t bytes = base.rows.items.size() * sizeof(FpTree::Node);
     const bool fits = bytes <= run_.tuning.memory;
     if (run_.trace != nullptr) {
-      run_.trace->add("partitions", {run_.trace->positions("suffix", suffix_), Trace::count("rows", base.rows.size()),
-                                     Trace::count("bytes", bytes), Trace::flag("projected_again", !fits)});
+      run_.trace->add(
+          "partitions",
+          {run_.trace->positions("suffix", suffix_), Trace::count("rows", base.rows.size()),
+           Trace::count("bytes", bytes), Trace::flag("projected_again", !fits)});
     }
     if (fits) {
       grow(base, node);
@@ -108,8 +118,9 @@ class Growth {
       std::vector<Index> items;
       for (const Index column : base.rows[i]) items.push_back(columns[column]);
       if (items.empty()) continue;
-      run_.trace->add("paths", {run_.trace->positions("suffix", suffix_), run_.trace->positions("path", items),
-                                Trace::count("count", base.weights[i])});
+      run_.trace->add(
+          "paths", {run_.trace->positions("suffix", suffix_), run_.trace->positions("path", items),
+                    Trace::count("count", base.weights[i])});
     }
   }
 
@@ -123,9 +134,11 @@ class Growth {
 
 Paths root_paths(const Run& run) {
   const std::vector<Index> counts = count_items(run.baskets);
-  const Ranking ranking(run, usable_items(run, counts, run.options.min_count), counts, Ranking::Order::frequent_first);
+  const Ranking ranking(run, usable_items(run, counts, run.options.min_count), counts,
+                        Ranking::Order::frequent_first);
   std::vector<Index> items;
-  for (Index rank = 0; static_cast<std::size_t>(rank) < ranking.size(); ++rank) items.push_back(ranking.item(rank));
+  for (Index rank = 0; static_cast<std::size_t>(rank) < ranking.size(); ++rank)
+    items.push_back(ranking.item(rank));
   Paths paths;
   paths.rows = ranking.baskets();
   paths.weights.assign(paths.rows.size(), 1);
@@ -156,12 +169,13 @@ FoundSets fpgrowth(const Run& run, bool projected) {
     const FpTree tree(run.context, paths);
     if (run.trace != nullptr) Growth(run, run.context, quota).record_tree(paths, tree);
     run.context.plan(width);
-    parallel_for(run.context, width, run.trace != nullptr ? 0 : 200 * paths.rows.items.size(), [&](std::size_t task, Context& worker) {
-      Growth growth(run, worker, quota);
-      growth.branch(paths, tree, width - 1 - task, kEmptySet);
-      finish(growth, task);
-      worker.advance(1);
-    });
+    parallel_for(run.context, width, run.trace != nullptr ? 0 : 200 * paths.rows.items.size(),
+                 [&](std::size_t task, Context& worker) {
+                   Growth growth(run, worker, quota);
+                   growth.branch(paths, tree, width - 1 - task, kEmptySet);
+                   finish(growth, task);
+                   worker.advance(1);
+                 });
   }
   run.effort.candidates += candidates;
   return {std::move(logs), static_cast<Index>(run.baskets.size())};

@@ -18,19 +18,22 @@ void HashFilter::fill(std::size_t size, const std::vector<bool>& relevant) {
     trimmed.close();
     const auto length = static_cast<double>(trimmed[i].size());
     double ways = 1;
-    for (std::size_t j = 0; j < size; ++j) ways *= (length - static_cast<double>(j)) / static_cast<double>(j + 1);
+    for (std::size_t j = 0; j < size; ++j)
+      ways *= (length - static_cast<double>(j)) / static_cast<double>(j + 1);
     subsets += ways;
     run_.context.tick(10 * run_.baskets[i].size());
   }
 
   buckets_.clear();
   // Pairs are most of the candidates, so they are worth more.
-  const double affordable = (size == 2 ? 100 : 10) * static_cast<double>(run_.baskets.entries().size());
+  const double affordable =
+      (size == 2 ? 100 : 10) * static_cast<double>(run_.baskets.entries().size());
   if (subsets > affordable + 1e5) return;
   buckets_.resize(run_.tuning.buckets);
   for (std::size_t i = 0; i < trimmed.size(); ++i) add_subsets(trimmed[i], size, 0);
   for (std::size_t b = 0; run_.trace != nullptr && b < buckets_.size(); ++b) {
-    run_.trace->add("buckets", {Trace::count("level", size), Trace::count("bucket", b), Trace::count("count", buckets_[b])});
+    run_.trace->add("buckets", {Trace::count("level", size), Trace::count("bucket", b),
+                                Trace::count("count", buckets_[b])});
   }
 }
 

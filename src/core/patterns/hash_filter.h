@@ -24,7 +24,9 @@ class HashFilter {
   }
 
  private:
-  std::size_t extend(std::size_t hash, Index item) const { return (hash * base_ + item + 1) % run_.tuning.buckets; }
+  std::size_t extend(std::size_t hash, Index item) const {
+    return (hash * base_ + item + 1) % run_.tuning.buckets;
+  }
   void add_subsets(Span<const Index> rest, std::size_t needed, std::size_t hash);
 
   const Run& run_;

@@ -10,10 +10,17 @@ namespace {
 class HashTree {
  public:
   HashTree(const Ranking& ranking, const Baskets& sets)
-      : ranking_(ranking), sets_(sets), size_(sets[0].size()), counts_(sets.size(), 0), in_basket_(ranking.size()) {
+      : ranking_(ranking),
+        sets_(sets),
+        size_(sets[0].size()),
+        counts_(sets.size(), 0),
+        in_basket_(ranking.size()) {
     // Three branches, as in the lecture; more where the leaves would otherwise overflow.
-    const double needed = std::pow(static_cast<double>(sets.size()) / 4, 1.0 / static_cast<double>(size_));
-    branches_ = sets.size() <= 100 ? 3 : std::clamp<std::size_t>(static_cast<std::size_t>(2 * needed), 5, 1024);
+    const double needed =
+        std::pow(static_cast<double>(sets.size()) / 4, 1.0 / static_cast<double>(size_));
+    branches_ = sets.size() <= 100
+                    ? 3
+                    : std::clamp<std::size_t>(static_cast<std::size_t>(2 * needed), 5, 1024);
     for (std::size_t i = 0; i < sets.size(); ++i) insert(0, 0, static_cast<Index>(i));
   }
 
@@ -50,7 +57,8 @@ class HashTree {
   std::size_t branch(Index rank) const { return ranking_.item(rank) % branches_; }
 
   void insert(std::size_t node, std::size_t depth, Index set) {
-    for (; nodes_[node].children > 0; ++depth) node = nodes_[node].children + branch(sets_[set][depth]);
+    for (; nodes_[node].children > 0; ++depth)
+      node = nodes_[node].children + branch(sets_[set][depth]);
     nodes_[node].sets.push_back(set);
     if (nodes_[node].sets.size() <= std::max(kLeafSize, branches_ / 2) || depth == size_) return;
     const std::vector<Index> moved = std::move(nodes_[node].sets);
@@ -66,10 +74,13 @@ class HashTree {
     context.tick(10 * (rest.size() + node.sets.size()));
     for (const Index set : node.sets) {
       const Span<const Index> items = sets_[set];
-      if (std::all_of(items.begin(), items.end(), [&](Index rank) { return in_basket_[rank] == turn_; })) ++counts_[set];
+      if (std::all_of(items.begin(), items.end(),
+                      [&](Index rank) { return in_basket_[rank] == turn_; }))
+        ++counts_[set];
     }
     for (std::size_t i = 0; node.children > 0 && i + needed <= rest.size(); ++i) {
-      descend(context, node.children + branch(rest[i]), rest.part(i + 1, rest.size() - i - 1), needed - 1);
+      descend(context, node.children + branch(rest[i]), rest.part(i + 1, rest.size() - i - 1),
+              needed - 1);
     }
   }
 
@@ -87,7 +98,8 @@ class HashTree {
 
 Buffer<Index> count_by_hash_tree(const Run& run, const Ranking& ranking, const Baskets& sets) {
   HashTree tree(ranking, sets);
-  for (std::size_t i = 0; i < ranking.baskets().size(); ++i) tree.count(run.context, ranking.baskets()[i]);
+  for (std::size_t i = 0; i < ranking.baskets().size(); ++i)
+    tree.count(run.context, ranking.baskets()[i]);
   std::vector<Index> path;
   if (run.trace != nullptr) tree.record(*run.trace, 0, path);
   return std::move(tree.counts());

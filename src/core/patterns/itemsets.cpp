@@ -82,9 +82,10 @@ class Search {
   void record(const Column& column, const Level* child) {
     const Level nothing;
     const Level& node = child != nullptr ? *child : nothing;
-    trace_->add("branches", {trace_->positions("items", items_), Trace::count("count", column.count),
-                             trace_->positions("always_with", node.perfect),
-                             trace_->positions("extensions", node.tail_items)});
+    trace_->add("branches",
+                {trace_->positions("items", items_), Trace::count("count", column.count),
+                 trace_->positions("always_with", node.perfect),
+                 trace_->positions("extensions", node.tail_items)});
   }
 
   Level& level(std::size_t depth) {
@@ -118,7 +119,8 @@ class Search {
       return;
     }
 
-    // Under a cap or a condition, an item that is in all baskets cannot simply be added to every set.
+    // Under a cap or a condition, an item that is in all baskets cannot simply be added to every
+    // set.
     const Branch branch{column,     j, first_excluded, options_.min_count, !(all_sets() && capped_),
                         !all_sets()};
     Level& child = level(head.depth++);
@@ -240,11 +242,12 @@ Columns root_columns(const BasketsView& baskets, const ItemsetOptions& options) 
 }  // namespace
 
 std::size_t count_admitted(const ItemsetOptions& options, std::size_t items) {
-  return options.usable.empty() ? items : std::count(options.usable.begin(), options.usable.end(), true);
+  return options.usable.empty() ? items
+                                : std::count(options.usable.begin(), options.usable.end(), true);
 }
 
-FoundSets find_itemsets(Context& context, const BasketsView& baskets,
-                        const ItemsetOptions& options, Effort& effort, Trace* trace) {
+FoundSets find_itemsets(Context& context, const BasketsView& baskets, const ItemsetOptions& options,
+                        Effort& effort, Trace* trace) {
   const Columns columns = root_columns(baskets, options);
   const std::size_t width = columns.all.size();
   const auto first_required = static_cast<std::size_t>(
@@ -268,7 +271,8 @@ FoundSets find_itemsets(Context& context, const BasketsView& baskets,
       20 * baskets.entries().size() + (std::size_t{1} << std::min<std::size_t>(width / 2, 30));
   parallel_for(context, width, trace != nullptr ? 0 : work, [&](std::size_t j, Context& worker) {
     if (j < first_required && !options.with_subsets) return;
-    logs[j] = searches.get(worker, options, capped, limits, trace).run(worker, root, j, first_required);
+    logs[j] =
+        searches.get(worker, options, capped, limits, trace).run(worker, root, j, first_required);
     worker.advance(1);
   });
   effort.scans += 2;

@@ -44,7 +44,7 @@ struct Effort {
 // whichever is cheaper. Closed and maximal sets are recognised from the database alone, so no
 // other frequent set is stored and the branches are independent. The order of the result depends
 // on the input only. Traces "branches".
-FoundSets find_itemsets(Context& context, const BasketsView& baskets,
-                        const ItemsetOptions& options, Effort& effort, Trace* trace);
+FoundSets find_itemsets(Context& context, const BasketsView& baskets, const ItemsetOptions& options,
+                        Effort& effort, Trace* trace);
 
 }  // namespace lode

@@ -26,7 +26,9 @@ void push_constraint(const BasketsView& baskets, Constraint& constraint, Itemset
   };
   // An item that no wanted set holds is still needed to tell whether a set is closed or maximal.
   if (search.target != Target::frequent) return;
-  const auto hopeless = [&](const Index& item) { return !constraint.may_hold({&item, 1}, {}, nullptr); };
+  const auto hopeless = [&](const Index& item) {
+    return !constraint.may_hold({&item, 1}, {}, nullptr);
+  };
   search.usable.assign(counts.size(), true);
   for (Index item = 0; static_cast<std::size_t>(item) < counts.size(); ++item) {
     search.usable[item] = !hopeless(item);
@@ -57,8 +59,8 @@ std::vector<char> find_outdone(Context& context, const SetTreeView& tree, Target
 
 }  // namespace
 
-FoundSets search_itemsets(Context& context, const BasketsView& baskets, const MiningOptions& options,
-                          Effort& effort, Trace* trace) {
+FoundSets search_itemsets(Context& context, const BasketsView& baskets,
+                          const MiningOptions& options, Effort& effort, Trace* trace) {
   ItemsetOptions search = options.search;
   const bool can_push = search.target == Target::frequent || options.algorithm == Algorithm::eclat;
   if (options.constraint != nullptr && options.push && can_push) {
@@ -93,12 +95,14 @@ std::size_t select_itemsets(Context& context, const SetTreeView& tree, Span<Inde
                             const MiningOptions& options) {
   const bool direct = is_direct(options);
   if (direct && options.constraint == nullptr) return sets.size();
-  const std::vector<char> outdone = direct ? std::vector<char>() : find_outdone(context, tree, options.search.target);
+  const std::vector<char> outdone =
+      direct ? std::vector<char>() : find_outdone(context, tree, options.search.target);
   parallel_for(context, Blocks(sets.size(), 4096), 100, [&](Block block, Context&) {
     std::vector<Index> items;
     for (Index& node : sets.part(block.first, block.size())) {
       tree.items(node, items);
-      const bool wanted = (direct || outdone[node] == 0) && items.size() <= options.search.max_size &&
+      const bool wanted = (direct || outdone[node] == 0) &&
+                          items.size() <= options.search.max_size &&
                           (options.constraint == nullptr || options.constraint->holds(items, {}));
       if (!wanted) node = kEmptySet;
     }

@@ -35,7 +35,8 @@ struct Run {
 
 // The most candidates of one scan. A low limit on the result does not lower it, except in a trace.
 inline std::size_t candidate_limit(const Run& run) {
-  return run.trace != nullptr ? run.options.limit : std::max<std::size_t>(run.options.limit, 20'000'000);
+  return run.trace != nullptr ? run.options.limit
+                              : std::max<std::size_t>(run.options.limit, 20'000'000);
 }
 
 // Each finds the frequent sets, whatever `options.target` says.
@@ -68,8 +69,8 @@ struct MiningOptions {
 };
 
 // Mining has two stages, so that the caller can own the tree between them.
-FoundSets search_itemsets(Context& context, const BasketsView& baskets, const MiningOptions& options,
-                          Effort& effort, Trace* trace);
+FoundSets search_itemsets(Context& context, const BasketsView& baskets,
+                          const MiningOptions& options, Effort& effort, Trace* trace);
 
 // Keeps, at the front of `sets`, those that meet the target and the constraint; returns how many.
 std::size_t select_itemsets(Context& context, const SetTreeView& tree, Span<Index> sets,

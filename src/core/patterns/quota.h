@@ -17,7 +17,9 @@ class Quota {
     if (count > limit_) throw LimitError(unit_);
   }
   // Refuses if all subsets of a set of this size are too many.
-  void foresee_subsets(std::size_t size) const { foresee((std::size_t{1} << (size < 62 ? size : 62)) - 1); }
+  void foresee_subsets(std::size_t size) const {
+    foresee((std::size_t{1} << (size < 62 ? size : 62)) - 1);
+  }
   void take(std::size_t count) { foresee(taken_ += count); }
 
  private:

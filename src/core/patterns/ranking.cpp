@@ -6,14 +6,16 @@
 
 namespace lode {
 
-Ranking::Ranking(const Run& run, std::vector<Index> items, const std::vector<Index>& counts, Order order)
+Ranking::Ranking(const Run& run, std::vector<Index> items, const std::vector<Index>& counts,
+                 Order order)
     : items_(std::move(items)), ranks_(counts.size(), -1) {
   if (order != Order::by_item) {
     std::stable_sort(items_.begin(), items_.end(), [&](Index a, Index b) {
       return order == Order::rare_first ? counts[a] < counts[b] : counts[a] > counts[b];
     });
   }
-  for (std::size_t rank = 0; rank < items_.size(); ++rank) ranks_[items_[rank]] = static_cast<Index>(rank);
+  for (std::size_t rank = 0; rank < items_.size(); ++rank)
+    ranks_[items_[rank]] = static_cast<Index>(rank);
 
   baskets_.items.reserve(run.baskets.entries().size());
   for (std::size_t i = 0; i < run.baskets.size(); ++i) {
@@ -21,7 +23,8 @@ Ranking::Ranking(const Run& run, std::vector<Index> items, const std::vector<Ind
     for (const Index own : run.baskets[i]) {
       if (ranks_[own] >= 0) baskets_.items.push_back(ranks_[own]);
     }
-    simd::sort_distinct(run.context.simd(), {baskets_.items.data() + first, baskets_.items.size() - first});
+    simd::sort_distinct(run.context.simd(),
+                        {baskets_.items.data() + first, baskets_.items.size() - first});
     baskets_.close();
     run.context.tick(10 * run.baskets[i].size());
   }

@@ -6,7 +6,8 @@
 
 namespace lode {
 
-// The baskets in the terms of one algorithm: some items only, numbered in its order (their *ranks*).
+// The baskets in the terms of one algorithm: some items only, numbered in its order (their
+// *ranks*).
 class Ranking {
  public:
   enum class Order { by_item, rare_first, frequent_first };  // Ties go by item.

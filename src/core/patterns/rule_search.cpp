@@ -22,8 +22,10 @@ class Sharing {
     }
     if (lefts_ + rights_ == items_.size()) return true;
     const Index item = items_[lefts_ + rights_];
-    return (allows(options_.left, item) && lefts_ < options_.max_left && place(item, left_, lefts_)) ||
-           (allows(options_.right, item) && rights_ < options_.max_right && place(item, right_, rights_));
+    return (allows(options_.left, item) && lefts_ < options_.max_left &&
+            place(item, left_, lefts_)) ||
+           (allows(options_.right, item) && rights_ < options_.max_right &&
+            place(item, right_, rights_));
   }
 
  private:
@@ -61,8 +63,10 @@ Sides find_sides(const std::vector<Index>& counts, const RuleOptions& options, b
   if (pushed) options.constraint->set_universe(frequent);
   for (const Index& item : frequent) {
     const Span<const Index> alone(&item, 1);
-    sides.left[item] = allows(options.left, item) && (!pushed || options.constraint->may_hold(alone, {}, nullptr));
-    sides.right[item] = allows(options.right, item) && (!pushed || options.constraint->may_hold({}, alone, nullptr));
+    sides.left[item] =
+        allows(options.left, item) && (!pushed || options.constraint->may_hold(alone, {}, nullptr));
+    sides.right[item] = allows(options.right, item) &&
+                        (!pushed || options.constraint->may_hold({}, alone, nullptr));
   }
   return sides;
 }
@@ -77,7 +81,8 @@ ItemsetOptions itemsets_for_rules(const BasketsView& baskets, const RuleOptions&
   const auto most = [&](std::size_t cap, std::size_t items) { return std::min(cap, items); };
   const bool pushed = options.constraint != nullptr && options.push;
   if (!pushed && options.left.empty() && options.right.empty()) {
-    search.max_size = most(options.max_left, baskets.item_count()) + most(options.max_right, baskets.item_count());
+    search.max_size = most(options.max_left, baskets.item_count()) +
+                      most(options.max_right, baskets.item_count());
     return search;
   }
 
@@ -86,8 +91,11 @@ ItemsetOptions itemsets_for_rules(const BasketsView& baskets, const RuleOptions&
   for (std::size_t item = 0; item < counts.size(); ++item) {
     search.usable.push_back(sides.left[item] || sides.right[item]);
   }
-  const auto size = [](const std::vector<bool>& side) { return std::count(side.begin(), side.end(), true); };
-  search.max_size = std::max<std::size_t>(most(options.max_left, size(sides.left)) + most(options.max_right, size(sides.right)), 1);
+  const auto size = [](const std::vector<bool>& side) {
+    return std::count(side.begin(), side.end(), true);
+  };
+  search.max_size = std::max<std::size_t>(
+      most(options.max_left, size(sides.left)) + most(options.max_right, size(sides.right)), 1);
 
   // Every rule holds an item of each of these groups; the rarest group prunes most.
   std::vector<const std::vector<bool>*> groups{&sides.right};
@@ -95,10 +103,12 @@ ItemsetOptions itemsets_for_rules(const BasketsView& baskets, const RuleOptions&
   if (pushed && !options.required.empty()) groups.push_back(&options.required);
   const auto load = [&](const std::vector<bool>* group) {
     std::size_t entries = 0;
-    for (std::size_t item = 0; item < counts.size(); ++item) entries += (*group)[item] ? counts[item] : 0;
+    for (std::size_t item = 0; item < counts.size(); ++item)
+      entries += (*group)[item] ? counts[item] : 0;
     return entries;
   };
-  search.required = **std::min_element(groups.begin(), groups.end(), [&](auto a, auto b) { return load(a) < load(b); });
+  search.required = **std::min_element(groups.begin(), groups.end(),
+                                       [&](auto a, auto b) { return load(a) < load(b); });
 
   if (pushed) {
     search.may_grow = [&options](Span<const Index> head, const Span<const Index>* /*tail*/) {

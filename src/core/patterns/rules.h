@@ -54,8 +54,8 @@ class FoundRules {
 ItemsetOptions itemsets_for_rules(const BasketsView& baskets, const RuleOptions& options);
 
 // Splits every set of `tree` into its confident rules. The tree must hold no set twice, and
-// every subset of a wanted rule's items. A right side grows only while the rule stays confident, since moving an
-// item to the right never raises confidence (Agrawal and Srikant 1994).
+// every subset of a wanted rule's items. A right side grows only while the rule stays confident,
+// since moving an item to the right never raises confidence (Agrawal and Srikant 1994).
 FoundRules find_rules(Context& context, const SetTreeView& tree, const RuleOptions& options);
 
 }  // namespace lode

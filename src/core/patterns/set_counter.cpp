@@ -33,12 +33,14 @@ struct PrefixTree {
   PrefixTree(Context& context, const Baskets& sets) {
     std::vector<Index> path;
     const auto shorten = [&](std::size_t depth) {
-      for (; path.size() > depth; path.pop_back()) nodes[path.back()].end = static_cast<Index>(nodes.size());
+      for (; path.size() > depth; path.pop_back())
+        nodes[path.back()].end = static_cast<Index>(nodes.size());
     };
     for (std::size_t i = 0; i < sets.size(); ++i) {
       const Span<const Index> set = sets[i];
       std::size_t shared = 0;
-      while (shared < std::min(set.size(), path.size()) && nodes[path[shared]].item == set[shared]) ++shared;
+      while (shared < std::min(set.size(), path.size()) && nodes[path[shared]].item == set[shared])
+        ++shared;
       if (shared < set.size()) shorten(shared);
       while (path.size() < set.size()) {
         nodes.push_back({set[path.size()], static_cast<Index>(path.size() + 1), 0, -1});
@@ -57,7 +59,8 @@ struct PrefixTree {
 struct WalkKernel {
   // `held[d]` are the baskets that hold the path down to depth d. Returns the nodes visited.
   template <class Isa>
-  LODE_INLINE static std::size_t run(const PrefixTree& tree, const BlockBits* by_item, BlockBits* held, Index* counts) {
+  LODE_INLINE static std::size_t run(const PrefixTree& tree, const BlockBits* by_item,
+                                     BlockBits* held, Index* counts) {
     using V = simd::Vector<std::uint64_t, Isa>;
     constexpr std::size_t kLanes = simd::kLanes<std::uint64_t, Isa>;
     std::size_t visited = 0;
@@ -105,22 +108,28 @@ Buffer<Index> count_by_prefix_tree(Context& context, const Baskets& baskets, std
   std::mutex mutex;
   // Whole numbers add up alike in any order, so each thread can take any share of the blocks.
   const std::size_t shares = std::min(context.threads(), blocks.size());
-  parallel_for(context, shares, 3 * baskets.items.size() + 10 * blocks.size() * tree.nodes.size(), [&](std::size_t share, Context& worker) {
-    std::vector<Index> counts(tree.counters);
-    std::vector<BlockBits> by_item(items);
-    std::vector<BlockBits> held(tree.height + 1);
-    held[0].words.fill(~std::uint64_t{0});
-    for (std::size_t b = share; b < blocks.size(); b += shares) {
-      const Block block = blocks[b];
-      for (std::size_t i = 0; i < block.size(); ++i) {
-        for (const Index item : baskets[block.first + i]) by_item[item].words[i / 64] |= std::uint64_t{1} << (i % 64);
-      }
-      worker.tick(10 * simd::dispatch<WalkKernel>(worker.simd(), tree, by_item.data(), held.data(), counts.data()) + 1000);
-      for (Index at = baskets.offsets[block.first]; at < baskets.offsets[block.last]; ++at) by_item[baskets.items[at]] = {};
-    }
-    const std::lock_guard<std::mutex> lock(mutex);
-    for (std::size_t i = 0; i < counts.size(); ++i) totals[i] += counts[i];
-  });
+  parallel_for(context, shares, 3 * baskets.items.size() + 10 * blocks.size() * tree.nodes.size(),
+               [&](std::size_t share, Context& worker) {
+                 std::vector<Index> counts(tree.counters);
+                 std::vector<BlockBits> by_item(items);
+                 std::vector<BlockBits> held(tree.height + 1);
+                 held[0].words.fill(~std::uint64_t{0});
+                 for (std::size_t b = share; b < blocks.size(); b += shares) {
+                   const Block block = blocks[b];
+                   for (std::size_t i = 0; i < block.size(); ++i) {
+                     for (const Index item : baskets[block.first + i])
+                       by_item[item].words[i / 64] |= std::uint64_t{1} << (i % 64);
+                   }
+                   worker.tick(10 * simd::dispatch<WalkKernel>(worker.simd(), tree, by_item.data(),
+                                                               held.data(), counts.data()) +
+                               1000);
+                   for (Index at = baskets.offsets[block.first]; at < baskets.offsets[block.last];
+                        ++at)
+                     by_item[baskets.items[at]] = {};
+                 }
+                 const std::lock_guard<std::mutex> lock(mutex);
+                 for (std::size_t i = 0; i < counts.size(); ++i) totals[i] += counts[i];
+               });
 
   Buffer<Index> counts(sets.size());
   for (std::size_t i = 0; i < counts.size(); ++i) counts[i] = totals[tree.counter_of_set[i]];
@@ -137,28 +146,31 @@ SetLevel count_all_pairs(const Run& run, const Ranking& ranking, Span<const Inde
   for (const Index rank : chosen) is_chosen[rank] = 1;
 
   std::vector<std::vector<std::array<Index, 3>>> found(stripes.size());
-  parallel_for(run.context, stripes, width + 10 * baskets.items.size() / width, [&](Block stripe, Context& worker) {
-    const std::size_t stride = width - stripe.first;
-    std::vector<Index> counts(stripe.size() * stride);
-    const auto first = static_cast<Index>(stripe.first);
-    for (std::size_t i = 0; i < baskets.size(); ++i) {
-      const Span<const Index> basket = baskets[i];
-      const Index* a = basket.begin();
-      while (a != basket.end() && *a < first) ++a;
-      for (; a != basket.end() && static_cast<std::size_t>(*a) < stripe.last; ++a) {
-        Index* row = &counts[(*a - first) * stride];
-        for (const Index* b = a + 1; b != basket.end(); ++b) ++row[*b - first];
-        worker.tick(basket.size());
-      }
-    }
-    for (std::size_t a = stripe.first; a < stripe.last; ++a) {
-      const Index* row = &counts[(a - stripe.first) * stride];
-      for (std::size_t b = a + 1; b < width && is_chosen[a] != 0; ++b) {
-        if (row[b - stripe.first] < run.options.min_count || is_chosen[b] == 0) continue;
-        found[stripe.index].push_back({static_cast<Index>(a), static_cast<Index>(b), row[b - stripe.first]});
-      }
-    }
-  });
+  parallel_for(run.context, stripes, width + 10 * baskets.items.size() / width,
+               [&](Block stripe, Context& worker) {
+                 const std::size_t stride = width - stripe.first;
+                 std::vector<Index> counts(stripe.size() * stride);
+                 const auto first = static_cast<Index>(stripe.first);
+                 for (std::size_t i = 0; i < baskets.size(); ++i) {
+                   const Span<const Index> basket = baskets[i];
+                   const Index* a = basket.begin();
+                   while (a != basket.end() && *a < first) ++a;
+                   for (; a != basket.end() && static_cast<std::size_t>(*a) < stripe.last; ++a) {
+                     Index* row = &counts[(*a - first) * stride];
+                     for (const Index* b = a + 1; b != basket.end(); ++b) ++row[*b - first];
+                     worker.tick(basket.size());
+                   }
+                 }
+                 for (std::size_t a = stripe.first; a < stripe.last; ++a) {
+                   const Index* row = &counts[(a - stripe.first) * stride];
+                   for (std::size_t b = a + 1; b < width && is_chosen[a] != 0; ++b) {
+                     if (row[b - stripe.first] < run.options.min_count || is_chosen[b] == 0)
+                       continue;
+                     found[stripe.index].push_back(
+                         {static_cast<Index>(a), static_cast<Index>(b), row[b - stripe.first]});
+                   }
+                 }
+               });
   run.effort.candidates += chosen.size() * (chosen.size() - 1) / 2;
 
   SetLevel pairs;

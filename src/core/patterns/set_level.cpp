@@ -24,7 +24,8 @@ void SetLevel::add(Span<const Index> set, Index count) {
   counts_.push_back(count);
   const bool grows = 2 * size() > slots_.size();
   if (grows) slots_.assign(4 * slots_.size(), kAbsent);
-  for (std::size_t i = grows ? 0 : size() - 1; i < size(); ++i) slots_[slot_of(sets_[i])] = static_cast<Index>(i);
+  for (std::size_t i = grows ? 0 : size() - 1; i < size(); ++i)
+    slots_[slot_of(sets_[i])] = static_cast<Index>(i);
 }
 
 Index SetLevel::find(Span<const Index> set) const { return slots_[slot_of(set)]; }
@@ -37,9 +38,12 @@ void join_level(Context& context, const SetLevel& level, const Joined& joined) {
     const std::size_t shared = first.size() - 1;
     set.assign(first.begin(), first.end());
     set.push_back(0);
-    for (std::size_t b = a + 1; b < level.size() && std::equal(first.begin(), first.begin() + shared, level[b].begin()); ++b) {
+    for (std::size_t b = a + 1;
+         b < level.size() && std::equal(first.begin(), first.begin() + shared, level[b].begin());
+         ++b) {
       set.back() = level[b][shared];
-      // The two joined sets are there. The others lack one shared item each: the first to begin with.
+      // The two joined sets are there. The others lack one shared item each: the first to begin
+      // with.
       subset.assign(set.begin() + 1, set.end());
       std::size_t dropped = 0;
       for (; dropped < shared && level.find(subset) != SetLevel::kAbsent; ++dropped) {
@@ -51,14 +55,17 @@ void join_level(Context& context, const SetLevel& level, const Joined& joined) {
   }
 }
 
-FoundSets levels_to_result(const Run& run, const Ranking& ranking, const std::vector<SetLevel>& levels) {
+FoundSets levels_to_result(const Run& run, const Ranking& ranking,
+                           const std::vector<SetLevel>& levels) {
   std::vector<SetLog> logs(1);
   Index first_of_previous = 0;
   for (std::size_t size = 1; size <= levels.size(); ++size) {
     const SetLevel& level = levels[size - 1];
     const auto first = static_cast<Index>(logs[0].nodes() + 1);
     for (std::size_t i = 0; i < level.size(); ++i) {
-      const Index parent = size == 1 ? kEmptySet : first_of_previous + levels[size - 2].find(level[i].part(0, size - 1));
+      const Index parent =
+          size == 1 ? kEmptySet
+                    : first_of_previous + levels[size - 2].find(level[i].part(0, size - 1));
       logs[0].add(parent, ranking.item(level[i][size - 1]), level.count(i));
       run.context.tick(50);
     }

@@ -35,6 +35,7 @@ using Joined = std::function<void(Span<const Index> set, Span<const Index> missi
 void join_level(Context& context, const SetLevel& level, const Joined& joined);
 
 // Levels of ranks, from single items up, as a result. Each set's prefix must be there.
-FoundSets levels_to_result(const Run& run, const Ranking& ranking, const std::vector<SetLevel>& levels);
+FoundSets levels_to_result(const Run& run, const Ranking& ranking,
+                           const std::vector<SetLevel>& levels);
 
 }  // namespace lode

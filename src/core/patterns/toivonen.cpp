@@ -56,12 +56,15 @@ class Toivonen {
   void mine_sample(const BasketsView& sample) {
     ItemsetOptions options = run_.options;
     const double support = options.min_count / static_cast<double>(run_.baskets.size());
-    options.min_count = Threshold(std::min(kLowering * support, 1.0)).min_count(static_cast<Index>(sample.size()));
+    options.min_count =
+        Threshold(std::min(kLowering * support, 1.0)).min_count(static_cast<Index>(sample.size()));
     options.limit = candidate_limit(run_);
     options.required.clear();
     // The sample's sets must include their subsets, so it is not pruned by what a tail could add.
     if (options.may_grow) {
-      options.may_grow = [&](Span<const Index> head, const Span<const Index>*) { return run_.may_grow(head); };
+      options.may_grow = [&](Span<const Index> head, const Span<const Index>*) {
+        return run_.may_grow(head);
+      };
     }
     Effort ignored;
     const FoundSets found = find_itemsets(run_.context, sample, options, ignored, nullptr);
@@ -83,15 +86,18 @@ class Toivonen {
   // The sets that are frequent as far as is known.
   std::vector<SetLevel> walk() {
     std::vector<SetLevel> levels(1);
-    for (Index rank = 0; static_cast<std::size_t>(rank) < ranking_.size(); ++rank) meet({&rank, 1}, levels[0]);
+    for (Index rank = 0; static_cast<std::size_t>(rank) < ranking_.size(); ++rank)
+      meet({&rank, 1}, levels[0]);
     while (levels.back().size() > 1 && levels.size() < run_.options.max_size) {
       SetLevel next;
       if (levels.size() == 1 && unlisted_pairs_) {
         next = known_pairs(levels[0]);
       } else {
-        join_level(run_.context, levels.back(), [&](Span<const Index> set, Span<const Index> missing) {
-          if (missing.empty() && (!run_.options.may_grow || run_.may_grow(ranking_.items(set)))) meet(set, next);
-        });
+        join_level(
+            run_.context, levels.back(), [&](Span<const Index> set, Span<const Index> missing) {
+              if (missing.empty() && (!run_.options.may_grow || run_.may_grow(ranking_.items(set))))
+                meet(set, next);
+            });
       }
       levels.push_back(std::move(next));
     }
@@ -110,7 +116,9 @@ class Toivonen {
     if (is_guessed(set)) level.add(set, 0);
   }
 
-  bool is_guessed(Span<const Index> set) { return at_size(guessed_, set.size()).find(set) != SetLevel::kAbsent; }
+  bool is_guessed(Span<const Index> set) {
+    return at_size(guessed_, set.size()).find(set) != SetLevel::kAbsent;
+  }
 
   // Where the border has too many pairs to list, a scan counts all pairs of the frequent items.
   SetLevel known_pairs(const SetLevel& singles) {
@@ -121,7 +129,8 @@ class Toivonen {
 
     const SetLevel& guessed = at_size(guessed_, 2);
     std::vector<std::array<Index, 2>> sorted;
-    for (std::size_t i = 0; i < guessed.size(); ++i) sorted.push_back({guessed[i][0], guessed[i][1]});
+    for (std::size_t i = 0; i < guessed.size(); ++i)
+      sorted.push_back({guessed[i][0], guessed[i][1]});
     std::sort(sorted.begin(), sorted.end());
     SetLevel level;
     for (const std::array<Index, 2>& pair : sorted) level.add({pair.data(), 2}, 0);
@@ -132,15 +141,18 @@ class Toivonen {
     ++run_.effort.scans;
     run_.effort.candidates += pending_.size();
     if (pairs_pending_) pairs_ = count_all_pairs(run_, ranking_, paired_);
-    const Buffer<Index> counts = count_by_prefix_tree(run_.context, ranking_.baskets(), ranking_.size(), pending_);
+    const Buffer<Index> counts =
+        count_by_prefix_tree(run_.context, ranking_.baskets(), ranking_.size(), pending_);
     for (std::size_t i = 0; i < pending_.size(); ++i) {
       const Span<const Index> set = pending_[i];
       at_size(counted_, set.size()).add(set, counts[i]);
       run_.context.tick(50);
       if (run_.trace == nullptr) continue;
-      run_.trace->add("candidates", {Trace::count("scan", run_.effort.scans), run_.trace->positions("items", ranking_.items(set)),
-                                     Trace::flag("border", !is_guessed(set)), Trace::count("count", counts[i]),
-                                     Trace::flag("frequent", counts[i] >= run_.options.min_count)});
+      run_.trace->add("candidates",
+                      {Trace::count("scan", run_.effort.scans),
+                       run_.trace->positions("items", ranking_.items(set)),
+                       Trace::flag("border", !is_guessed(set)), Trace::count("count", counts[i]),
+                       Trace::flag("frequent", counts[i] >= run_.options.min_count)});
     }
     pending_ = {};
     pairs_pending_ = false;
