@@ -46,7 +46,7 @@ plot_candidates <- function(steps, sets) {
   table <- steps$candidates %||% steps$branches
   kind <- if (!is.null(table[["border"]])) {
     paste0(
-      ifelse(table$border, "border, ", "from the sample, "),
+      ifelse(table$border, "border, ", "sampled, "),
       ifelse(table$frequent, "frequent", "infrequent")
     )
   } else {
@@ -54,7 +54,7 @@ plot_candidates <- function(steps, sets) {
   }
   colours <- stats::setNames(
     palette_pale[c("blue", "orange", "grey", "pink", "white", "blue", "grey", "pink", "orange")],
-    c(fates, paste0(rep(c("from the sample, ", "border, "), each = 2), c("frequent", "infrequent")))
+    c(fates, paste0(rep(c("sampled, ", "border, "), each = 2), c("frequent", "infrequent")))
   )
   rows <- order(table$items, method = "radix")
   plot_lattice(

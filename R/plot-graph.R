@@ -66,7 +66,7 @@ plot_tree <- function(parent, labels, sideways = FALSE, beneath = function(nodes
       size = if (crowded) 2.3 else 3.2,
       label.padding = ggplot2::unit(if (crowded) 0.1 else 0.25, "lines")
     ) +
-    ggplot2::scale_x_continuous(expand = ggplot2::expansion(add = if (sideways) 0.35 else 0.6)) +
+    ggplot2::scale_x_continuous(expand = ggplot2::expansion(add = 0.6)) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(add = 0.6)) +
     blank_axes()
 }

@@ -38,15 +38,7 @@ as_taxonomy <- function(x) {
   if (inherits(x, "lode_taxonomy")) {
     return(x)
   }
-  if (isS4(x) || inherits(x, "lode_baskets")) {
-    x <- own_hierarchy(as_baskets(x))
-  }
-  if (is.character(x) && !is.null(names(x))) {
-    x <- data.frame(child = names(x), parent = unname(x))
-  }
-  if (!is.data.frame(x) || ncol(x) < 2 || nrow(x) == 0) {
-    stop_lode("A taxonomy must be a data frame of items and their categories, not {describe(x)}.")
-  }
+  x <- taxonomy_table(x)
   edges <- match(c("child", "parent"), tolower(names(x)))
   columns <- lapply(as.list(x)[if (anyNA(edges)) TRUE else edges], function(column) {
     labels <- value_labels(column)
@@ -56,6 +48,19 @@ as_taxonomy <- function(x) {
     if (anyNA(edges)) path_taxonomy(columns) else edge_taxonomy(columns[[1]], columns[[2]]),
     "lode_taxonomy"
   )
+}
+
+taxonomy_table <- function(x) {
+  if (isS4(x) || inherits(x, "lode_baskets")) {
+    x <- own_hierarchy(as_baskets(x))
+  }
+  if (is.character(x) && !is.null(names(x))) {
+    x <- data.frame(child = names(x), parent = unname(x))
+  }
+  if (!is.data.frame(x) || ncol(x) < 2 || nrow(x) == 0) {
+    stop_lode("A taxonomy must be a data frame of items and their categories, not {describe(x)}.")
+  }
+  x
 }
 
 own_hierarchy <- function(x) {

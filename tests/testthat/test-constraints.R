@@ -1,4 +1,4 @@
-test_that("a pushed constraint gives what filtering gives, and what base R gives, in every algorithm", {
+test_that("in every algorithm, pushing a constraint equals filtering, and base R", {
   set.seed(1)
   sizes <- vapply(
     1:150,

@@ -55,9 +55,12 @@ class Apriori {
     Baskets candidates;
     const Quota quota(candidate_limit(run_), "candidates");
     std::vector<Index> items;
+    const bool needs_items = hashing_ || run_.options.may_grow || run_.trace != nullptr;
     join_level(run_.context, level, [&](Span<const Index> set, Span<const Index> missing) {
+      if (!missing.empty() && run_.trace == nullptr) return;
       items.clear();
-      for (const Index rank : set) items.push_back(ranking.item(rank));
+      for (std::size_t i = 0; needs_items && i < set.size(); ++i)
+        items.push_back(ranking.item(set[i]));
       const Fate fate = !missing.empty()         ? Fate::subset_pruned
                         : !run_.may_grow(items)  ? Fate::constraint_pruned
                         : !filter_.passes(items) ? Fate::bucket_pruned
@@ -78,10 +81,9 @@ class Apriori {
     if (candidates.size() == 0) return next;
     ++run_.effort.scans;
     run_.effort.candidates += candidates.size();
-    const Buffer<Index> counts =
-        run_.tuning.hash_tree
-            ? count_by_hash_tree(run_, ranking, candidates)
-            : count_by_prefix_tree(run_.context, ranking.baskets(), ranking.size(), candidates);
+    const Buffer<Index> counts = run_.tuning.hash_tree
+                                     ? count_by_hash_tree(run_, ranking, candidates)
+                                     : count_by_prefix_tree(run_.context, ranking, candidates);
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       if (fate_of(counts[i]) == Fate::frequent) next.add(candidates[i], counts[i]);
       if (run_.trace != nullptr)

@@ -79,8 +79,7 @@ class AprioriB {
     const SetLevel pairs = unlisted ? count_all_pairs(run_, ranking_, groups[0]) : SetLevel();
     const Baskets candidates = list_candidates(groups, unlisted);
     run_.effort.candidates += candidates.size();
-    const Buffer<Index> counts =
-        count_by_prefix_tree(run_.context, ranking_.baskets(), ranking_.size(), candidates);
+    const Buffer<Index> counts = count_by_prefix_tree(run_.context, ranking_, candidates);
 
     Baskets children;
     std::vector<Index> kept;  // The head, then its frequent extensions.
@@ -214,8 +213,7 @@ FoundSets apriori_b(const Run& run) {
   }
   ++run.effort.scans;
   run.effort.candidates += sets.size();
-  const Buffer<Index> counts =
-      count_by_prefix_tree(run.context, ranking.baskets(), ranking.size(), sets);
+  const Buffer<Index> counts = count_by_prefix_tree(run.context, ranking, sets);
   std::fill(tree.counts.begin(), tree.counts.end(), kUnknownCount);
   for (std::size_t i = 0; i < nodes.size(); ++i) tree.counts[nodes[i]] = counts[i];
 

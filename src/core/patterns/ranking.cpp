@@ -17,6 +17,7 @@ Ranking::Ranking(const Run& run, std::vector<Index> items, const std::vector<Ind
   for (std::size_t rank = 0; rank < items_.size(); ++rank)
     ranks_[items_[rank]] = static_cast<Index>(rank);
 
+  std::vector<Index> owners;
   baskets_.items.reserve(run.baskets.entries().size());
   for (std::size_t i = 0; i < run.baskets.size(); ++i) {
     const std::size_t first = baskets_.items.size();
@@ -26,8 +27,10 @@ Ranking::Ranking(const Run& run, std::vector<Index> items, const std::vector<Ind
     simd::sort_distinct(run.context.simd(),
                         {baskets_.items.data() + first, baskets_.items.size() - first});
     baskets_.close();
+    owners.resize(baskets_.items.size(), static_cast<Index>(i));
     run.context.tick(10 * run.baskets[i].size());
   }
+  holders_ = group_baskets(run.context, baskets_.items, owners, size());
 }
 
 std::vector<Index> Ranking::items(Span<const Index> ranks) const {

@@ -19,6 +19,8 @@ class Ranking {
   Index item(Index rank) const { return items_[rank]; }
   Index rank(Index item) const { return ranks_[item]; }  // -1 for an item that is left out.
   const Baskets& baskets() const { return baskets_; }
+  // By rank, the baskets that hold it.
+  const Baskets& holders() const { return holders_; }
 
   std::vector<Index> items(Span<const Index> ranks) const;
 
@@ -26,6 +28,7 @@ class Ranking {
   std::vector<Index> items_;
   std::vector<Index> ranks_;
   Baskets baskets_;
+  Baskets holders_;
 };
 
 // The items that the run may use and that have at least `min_count`.

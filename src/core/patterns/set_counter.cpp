@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 
 #include "core/base/parallel.h"
 #include "core/simd/isa.h"
@@ -26,11 +25,14 @@ struct PrefixTree {
   };
 
   Buffer<Node> nodes;
+  std::vector<Index> roots;  // The nodes at depth 1.
   Buffer<Index> counter_of_set;
   std::size_t counters = 0;
   std::size_t height = 0;
 
   PrefixTree(Context& context, const Baskets& sets) {
+    nodes.reserve(sets.size() + sets.size() / 2);
+    counter_of_set.reserve(sets.size());
     std::vector<Index> path;
     const auto shorten = [&](std::size_t depth) {
       for (; path.size() > depth; path.pop_back())
@@ -45,6 +47,7 @@ struct PrefixTree {
       while (path.size() < set.size()) {
         nodes.push_back({set[path.size()], static_cast<Index>(path.size() + 1), 0, -1});
         path.push_back(static_cast<Index>(nodes.size() - 1));
+        if (path.size() == 1) roots.push_back(path[0]);
       }
       Index& counter = nodes[path[set.size() - 1]].counter;
       if (counter < 0) counter = static_cast<Index>(counters++);
@@ -57,15 +60,16 @@ struct PrefixTree {
 };
 
 struct WalkKernel {
-  // `held[d]` are the baskets that hold the path down to depth d. Returns the nodes visited.
+  // Walks the nodes below a root, whose items are now places in `by_item`. `held[d]` are the
+  // baskets that hold the path down to depth d. Returns the nodes visited.
   template <class Isa>
-  LODE_INLINE static std::size_t run(const PrefixTree& tree, const BlockBits* by_item,
+  LODE_INLINE static std::size_t run(const PrefixTree& tree, Index root, const BlockBits* by_item,
                                      BlockBits* held, Index* counts) {
     using V = simd::Vector<std::uint64_t, Isa>;
     constexpr std::size_t kLanes = simd::kLanes<std::uint64_t, Isa>;
     std::size_t visited = 0;
     const PrefixTree::Node* nodes = tree.nodes.data();
-    for (std::size_t at = 0, size = tree.nodes.size(); at < size; ++visited) {
+    for (Index at = root + 1, end = nodes[root].end; at < end; ++visited) {
       const PrefixTree::Node node = nodes[at];
       V both[kBlockWords / kLanes];
       V any{};
@@ -98,38 +102,82 @@ struct WalkKernel {
   }
 };
 
+// One thread's work on the subtrees of the roots.
+class SubtreeCounter {
+ public:
+  SubtreeCounter(const Ranking& ranking, PrefixTree& tree, Index* counts)
+      : ranking_(ranking),
+        tree_(tree),
+        counts_(counts),
+        places_(ranking.size()),
+        held_(tree.height + 1) {
+    held_[1].words.fill(~std::uint64_t{0});
+  }
+
+  void count(Context& context, Index root) {
+    const PrefixTree::Node top = tree_.nodes[root];
+    const Span<const Index> holders = ranking_.holders()[top.item];
+    if (top.counter >= 0) counts_[top.counter] = static_cast<Index>(holders.size());
+    if (top.end == root + 1) return;
+
+    // The subtree's items get places from 1, and all others share place 0.
+    items_.clear();
+    for (Index at = root + 1; at < top.end; ++at) {
+      Index& item = tree_.nodes[at].item;
+      if (places_[item] == 0) {
+        items_.push_back(item);
+        places_[item] = static_cast<Index>(items_.size());
+      }
+      item = places_[item];
+    }
+    const Index least = *std::min_element(items_.begin(), items_.end());
+    const Blocks blocks(holders.size(), 64 * kBlockWords);
+    for (std::size_t b = 0; b < blocks.size(); ++b) {
+      load(holders.part(blocks[b].first, blocks[b].size()), least);
+      const std::size_t visited = simd::dispatch<WalkKernel>(
+          context.simd(), tree_, root, by_item_.data(), held_.data(), counts_);
+      context.tick(10 * visited + 50 * blocks[b].size());
+    }
+    for (const Index item : items_) places_[item] = 0;
+  }
+
+ private:
+  void load(Span<const Index> holders, Index least) {
+    by_item_.assign(items_.size() + 1, {});
+    const Baskets& baskets = ranking_.baskets();
+    const Index* places = places_.data();
+    BlockBits* by_item = by_item_.data();
+    for (std::size_t i = 0; i < holders.size(); ++i) {
+      __builtin_prefetch(&baskets.offsets[holders[std::min(i + 16, holders.size() - 1)]]);
+      __builtin_prefetch(baskets[holders[std::min(i + 6, holders.size() - 1)]].end() - 1);
+      const Span<const Index> basket = baskets[holders[i]];
+      for (const Index* item = basket.end(); item != basket.begin() && *--item >= least;) {
+        by_item[places[*item]].words[i / 64] |= std::uint64_t{1} << (i % 64);
+      }
+    }
+  }
+
+  const Ranking& ranking_;
+  PrefixTree& tree_;
+  Index* counts_;
+  std::vector<Index> places_;
+  std::vector<Index> items_;
+  std::vector<BlockBits> by_item_;
+  std::vector<BlockBits> held_;
+};
+
 }  // namespace
 
-Buffer<Index> count_by_prefix_tree(Context& context, const Baskets& baskets, std::size_t items,
-                                   const Baskets& sets) {
-  const PrefixTree tree(context, sets);
-  const Blocks blocks(baskets.size(), 64 * kBlockWords);
+Buffer<Index> count_by_prefix_tree(Context& context, const Ranking& ranking, const Baskets& sets) {
+  PrefixTree tree(context, sets);
   std::vector<Index> totals(tree.counters);
-  std::mutex mutex;
-  // Whole numbers add up alike in any order, so each thread can take any share of the blocks.
-  const std::size_t shares = std::min(context.threads(), blocks.size());
-  parallel_for(context, shares, 3 * baskets.items.size() + 10 * blocks.size() * tree.nodes.size(),
-               [&](std::size_t share, Context& worker) {
-                 std::vector<Index> counts(tree.counters);
-                 std::vector<BlockBits> by_item(items);
-                 std::vector<BlockBits> held(tree.height + 1);
-                 held[0].words.fill(~std::uint64_t{0});
-                 for (std::size_t b = share; b < blocks.size(); b += shares) {
-                   const Block block = blocks[b];
-                   for (std::size_t i = 0; i < block.size(); ++i) {
-                     for (const Index item : baskets[block.first + i])
-                       by_item[item].words[i / 64] |= std::uint64_t{1} << (i % 64);
-                   }
-                   worker.tick(10 * simd::dispatch<WalkKernel>(worker.simd(), tree, by_item.data(),
-                                                               held.data(), counts.data()) +
-                               1000);
-                   for (Index at = baskets.offsets[block.first]; at < baskets.offsets[block.last];
-                        ++at)
-                     by_item[baskets.items[at]] = {};
-                 }
-                 const std::lock_guard<std::mutex> lock(mutex);
-                 for (std::size_t i = 0; i < counts.size(); ++i) totals[i] += counts[i];
-               });
+  PerWorker<SubtreeCounter> counters(context);
+  context.plan(tree.roots.size());
+  const std::size_t work = 20 * (ranking.baskets().items.size() + tree.nodes.size());
+  parallel_for(context, tree.roots.size(), work, [&](std::size_t i, Context& worker) {
+    counters.get(worker, ranking, tree, totals.data()).count(worker, tree.roots[i]);
+    worker.advance(1);
+  });
 
   Buffer<Index> counts(sets.size());
   for (std::size_t i = 0; i < counts.size(); ++i) counts[i] = totals[tree.counter_of_set[i]];

@@ -1,15 +1,14 @@
 #pragma once
 
-// One scan of the baskets that counts many given sets. Items are ranks below `items`.
+// One scan of the baskets that counts many given sets of ranks.
 
 #include "core/patterns/set_level.h"
 
 namespace lode {
 
-// With a prefix tree, which shares the work of sets that follow each other and begin alike. It
-// takes 512 baskets down the tree at once, as bits.
-Buffer<Index> count_by_prefix_tree(Context& context, const Baskets& baskets, std::size_t items,
-                                   const Baskets& sets);
+// With a prefix tree, which shares the work of sets that follow each other and begin alike. Each
+// branch of the root is given the baskets that hold its item, 512 at once, as bits.
+Buffer<Index> count_by_prefix_tree(Context& context, const Ranking& ranking, const Baskets& sets);
 
 // With the lecture's hash tree, for sets of one size: depth i hashes a set's i-th item, and a
 // basket descends with each of its remaining items. Traces "hash_tree".

@@ -6,16 +6,53 @@
 
 namespace lode {
 
+namespace {
+
+// Sets are short, and a call of memcmp() costs more than this loop.
+bool starts_with(const Index* items, Span<const Index> start) {
+  Index differences = 0;
+  for (std::size_t i = 0; i < start.size(); ++i) differences |= items[i] ^ start[i];
+  return differences == 0;
+}
+
+// The sets of a level that differ only in their last item lie together: a *family*.
+class Families {
+ public:
+  explicit Families(const SetLevel& level) {
+    for (std::size_t i = 0; i < level.size(); ++i) {
+      const Span<const Index> prefix = level[i].part(0, level[i].size() - 1);
+      if (i == 0 || !starts_with(level[i - 1].data(), prefix)) {
+        if (!prefix.empty()) prefixes_.add(prefix, 0);
+        if (i > 0) endings_.close();
+      }
+      endings_.items.push_back(level[i][prefix.size()]);
+    }
+    endings_.close();
+  }
+
+  // By family, the last items of its sets.
+  const Baskets& endings() const { return endings_; }
+
+  Span<const Index> endings_of(Span<const Index> prefix) const {
+    const Index family = prefixes_.find(prefix);
+    return family == SetLevel::kAbsent ? Span<const Index>() : endings_[family];
+  }
+
+ private:
+  SetLevel prefixes_;
+  Baskets endings_;
+};
+
+}  // namespace
+
 // The slot that has the set, or the free one where it belongs.
 std::size_t SetLevel::slot_of(Span<const Index> set) const {
   std::uint64_t hash = 0;
   for (const Index item : set) hash = hash_step(hash, item);
   const std::size_t mask = slots_.size() - 1;
   std::size_t at = scramble(hash) & mask;
-  while (slots_[at] != kAbsent &&
-         !std::equal(set.begin(), set.end(), &sets_.items[slots_[at] * set.size()])) {
+  while (slots_[at] != kAbsent && !starts_with(&sets_.items[slots_[at] * set.size()], set))
     at = (at + 1) & mask;
-  }
   return at;
 }
 
@@ -30,27 +67,40 @@ void SetLevel::add(Span<const Index> set, Index count) {
 
 Index SetLevel::find(Span<const Index> set) const { return slots_[slot_of(set)]; }
 
+// Of a union's subsets, the two joined sets are there. Each other lacks one shared item, and for
+// one first set these all belong to one family, whose endings rise along with those of the unions.
 void join_level(Context& context, const SetLevel& level, const Joined& joined) {
-  std::vector<Index> set;
+  if (level.size() == 0) return;
+  const Families families(level);
+  const std::size_t shared = level[0].size() - 1;
+  std::vector<Index> set(shared + 2);
   std::vector<Index> subset;
-  for (std::size_t a = 0; a < level.size(); ++a) {
-    const Span<const Index> first = level[a];
-    const std::size_t shared = first.size() - 1;
-    set.assign(first.begin(), first.end());
-    set.push_back(0);
-    for (std::size_t b = a + 1;
-         b < level.size() && std::equal(first.begin(), first.begin() + shared, level[b].begin());
-         ++b) {
-      set.back() = level[b][shared];
-      // The two joined sets are there. The others lack one shared item each: the first to begin
-      // with.
-      subset.assign(set.begin() + 1, set.end());
-      std::size_t dropped = 0;
-      for (; dropped < shared && level.find(subset) != SetLevel::kAbsent; ++dropped) {
-        subset[dropped] = set[dropped];
+  std::vector<Span<const Index>> others(shared);
+  const auto without = [&](std::size_t dropped, std::size_t size) {
+    subset.clear();
+    for (std::size_t i = 0; i < size; ++i) {
+      if (i != dropped) subset.push_back(set[i]);
+    }
+    return Span<const Index>(subset);
+  };
+
+  for (std::size_t family = 0, a = 0; family < families.endings().size(); ++family, ++a) {
+    const Span<const Index> endings = families.endings()[family];
+    for (std::size_t first = 0; first + 1 < endings.size(); ++first, ++a) {
+      std::copy(level[a].begin(), level[a].end(), set.begin());
+      for (std::size_t i = 0; i < shared; ++i)
+        others[i] = families.endings_of(without(i, shared + 1));
+      for (std::size_t second = first + 1; second < endings.size(); ++second) {
+        set.back() = endings[second];
+        std::size_t i = 0;
+        for (; i < shared; ++i) {
+          Span<const Index>& rest = others[i];
+          while (!rest.empty() && rest[0] < set.back()) rest = rest.part(1, rest.size() - 1);
+          if (rest.empty() || rest[0] != set.back()) break;
+        }
+        joined(set, i < shared ? without(i, shared + 2) : Span<const Index>());
       }
-      joined(set, dropped < shared ? Span<const Index>(subset) : Span<const Index>());
-      context.tick(40 * set.size());
+      context.tick(40 * (set.size() + endings.size() - first));
     }
   }
 }

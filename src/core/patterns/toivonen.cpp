@@ -141,8 +141,7 @@ class Toivonen {
     ++run_.effort.scans;
     run_.effort.candidates += pending_.size();
     if (pairs_pending_) pairs_ = count_all_pairs(run_, ranking_, paired_);
-    const Buffer<Index> counts =
-        count_by_prefix_tree(run_.context, ranking_.baskets(), ranking_.size(), pending_);
+    const Buffer<Index> counts = count_by_prefix_tree(run_.context, ranking_, pending_);
     for (std::size_t i = 0; i < pending_.size(); ++i) {
       const Span<const Index> set = pending_[i];
       at_size(counted_, set.size()).add(set, counts[i]);
