@@ -1,7 +1,7 @@
 #' @section Where to start:
 #' [explore()] runs both main methods and saves their plots. [cluster_kmeans()] clusters rows;
-#' [mine_itemsets()] and [mine_rules()] mine baskets. `vignette("kmeans", package = "lode")` and
-#' `vignette("association-rules", package = "lode")` work through small examples.
+#' [mine_itemsets()] and [mine_rules()] mine baskets, and [mine_sequences()] sequences. The
+#' vignettes, which `vignette(package = "lode")` lists, work through small examples.
 #'
 #' @section Threads and instruction sets:
 #' * The option `lode.threads`, a whole number, sets how many threads a call may use. The default
