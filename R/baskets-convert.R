@@ -70,21 +70,27 @@ refuse_baskets <- function(x) {
 }
 
 list_baskets <- function(x) {
+  coded <- list_entries(x, function(i) paste("Basket", i))
+  new_baskets(coded$owner, coded$codes, coded$labels, length(x), names(x))
+}
+
+# code_values() of all vectors in a list, with the `owner` of each value. `name(i)` names a vector
+# in an error.
+list_entries <- function(x, name) {
   plain <- core_plain_vectors(x)
   if (!all(plain)) {
     nested <- which(!plain)[!vapply(x[!plain], is.atomic, NA)]
     if (length(nested) > 0) {
-      stop_lode("Basket {nested[1]} must be a vector of items, not {describe(x[[nested[1]]])}.")
+      stop_lode("{name(nested[1])} must be a vector of items, not {describe(x[[nested[1]]])}.")
     }
     x[!plain] <- lapply(x[!plain], value_labels)
   }
-  values <- unlist(x, use.names = FALSE)
-  basket <- rep.int(seq_along(x), lengths(x, use.names = FALSE))
-  coded <- code_values(values)
+  coded <- code_values(unlist(x, use.names = FALSE))
+  coded$owner <- rep.int(seq_along(x), lengths(x, use.names = FALSE))
   if (!is.na(coded$blank)) {
-    stop_lode("Basket {basket[coded$blank]} has a missing or empty item.")
+    stop_lode("{name(coded$owner[coded$blank])} has a missing or empty item.")
   }
-  new_baskets(basket, coded$codes, coded$labels, length(x), names(x))
+  coded
 }
 
 # Numbers the distinct values by first appearance. `blank` is the place of the first that is

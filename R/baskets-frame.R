@@ -74,18 +74,21 @@ frame_baskets <- function(x, id, item, format) {
     return(table_baskets(x, id))
   }
   columns <- settle_long_columns(names(x), id, item)
-  coded <- lapply(columns, function(j) {
-    if (!is.atomic(x[[j]]) || NCOL(x[[j]]) != 1) {
-      stop_lode("Column {quoted(names(x)[j])} must be a vector. Pass a list of baskets by itself.")
-    }
-    coded <- code_values(x[[j]])
-    if (!is.na(coded$blank)) {
-      stop_lode("Column {quoted(names(x)[j])} has no value in row {coded$blank}. Remove such rows.")
-    }
-    coded
-  })
+  coded <- lapply(columns, code_column, x = x, unit = "basket")
   ids <- coded$id$labels
   new_baskets(coded$id$codes, coded$item$codes, coded$item$labels, length(ids), ids)
+}
+
+# code_values() of a column that must be complete.
+code_column <- function(j, x, unit) {
+  if (!is.atomic(x[[j]]) || NCOL(x[[j]]) != 1) {
+    stop_lode("Column {quoted(names(x)[j])} must be a vector. Pass a list of {unit}s by itself.")
+  }
+  coded <- code_values(x[[j]])
+  if (!is.na(coded$blank)) {
+    stop_lode("Column {quoted(names(x)[j])} has no value in row {coded$blank}. Remove such rows.")
+  }
+  coded
 }
 
 frame_format <- function(x, id, item) {

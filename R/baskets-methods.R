@@ -31,13 +31,12 @@ NULL
 count_items <- function(x) {
   x <- as_baskets(x)
   baskets <- current(x)
-  counts <- call_core(core_count_items, baskets)
+  item_table(baskets$labels, call_core(core_count_items, baskets), length(x))
+}
+
+item_table <- function(labels, counts, total) {
   order <- order(-counts)
-  new_table(list(
-    item = baskets$labels[order],
-    count = counts[order],
-    support = counts[order] / length(x)
-  ))
+  new_table(list(item = labels[order], count = counts[order], support = counts[order] / total))
 }
 
 #' @export
@@ -138,9 +137,12 @@ summary.lode_baskets <- function(object, ...) glance(object, ...)
 #' @export
 plot.lode_baskets <- function(x, ..., n = 20) {
   check_dots_empty(...)
-  items <- count_items(x)
-  top <- utils::head(items, check_count(n))
-  plot_supports(top$item, top$support) +
+  plot_item_frequency(count_items(x), check_count(n), length(x), "basket")
+}
+
+plot_item_frequency <- function(items, n, total, unit) {
+  top <- utils::head(items, n)
+  plot_supports(top$item, top$support, unit) +
     ggplot2::labs(
       title = "Item frequency",
       subtitle = paste(
@@ -148,7 +150,7 @@ plot.lode_baskets <- function(x, ..., n = 20) {
         "most frequent of",
         counted(nrow(items), "item"),
         "in",
-        counted(length(x), "basket")
+        counted(total, unit)
       )
     )
 }

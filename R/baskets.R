@@ -55,7 +55,7 @@ value_labels <- function(values) {
 }
 
 # The places of the items that a user names.
-match_items <- function(items, labels, arg) {
+match_items <- function(items, labels, arg, unit = "basket") {
   if (!is.atomic(items) || length(items) == 0 || anyNA(items)) {
     stop_lode("{.arg {arg}} must be a vector of items, not {describe(items)}.")
   }
@@ -65,7 +65,7 @@ match_items <- function(items, labels, arg) {
     unknown <- items[is.na(places)]
     nearest <- labels[which.min(utils::adist(unknown[1], labels, ignore.case = TRUE))]
     stop_lode(c(
-      "{.arg {arg}} names items that are not in the baskets: {some(quoted(unknown))}.",
+      "{.arg {arg}} names items that are not in the {unit}s: {some(quoted(unknown))}.",
       i = if (length(nearest) > 0) "The nearest item is {quoted(nearest)}."
     ))
   }

@@ -19,6 +19,7 @@ as_arules <- function(x) {
   if (missing(x) || !inherits(x, c("lode_baskets", "lode_patterns"))) {
     stop_lode("{.arg x} must be baskets, itemsets or rules of lode.")
   }
+  check_unordered(x)
   need_package("arules")
   fields <- current(x)
   if (inherits(x, "lode_baskets")) {

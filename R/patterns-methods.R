@@ -95,6 +95,10 @@ as.list.lode_patterns <- function(x, ...) {
   sides <- lapply(sides_of(x), function(side) {
     list_sets(call_on_side(core_list_sets, x, side), current(x)$labels)
   })
+  pair_sides(sides)
+}
+
+pair_sides <- function(sides) {
   if (length(sides) == 1) {
     sides[[1]]
   } else {
@@ -123,7 +127,7 @@ print.lode_patterns <- function(x, ..., n = 10) {
       paste(c(about[["target"]], unit_of(x)), collapse = " ")
     ),
     " in ",
-    counted(baskets, "basket")
+    counted(baskets, record_of(x))
   )
   if (!is.null(about[["min_count"]])) {
     say(paste(describe_mining(about, baskets), collapse = "; "), ".")
@@ -150,7 +154,8 @@ describe_mining <- function(about, baskets) {
     at_most("max_lhs", " on the left"),
     at_most("max_rhs", " on the right"),
     from("lhs", "left"),
-    from("rhs", "right")
+    from("rhs", "right"),
+    describe_sequence_mining(about)
   )
 }
 

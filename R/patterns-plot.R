@@ -24,7 +24,7 @@ plot.lode_patterns <- function(x, ..., type = NULL, n = 15, by = NULL) {
   check_dots_empty(...)
   rules <- inherits(x, "lode_rules")
   type <- type %||% if (rules) "scatter" else "frequency"
-  check_choice(type, c("scatter", "graph", "frequency"))
+  check_choice(type, c("scatter", if (!is_sequential(x)) "graph", "frequency"))
   if (length(x) == 0) {
     stop_lode("There are no {unit_of(x)}s to plot. Mine with lower thresholds.")
   }
@@ -36,7 +36,8 @@ plot.lode_patterns <- function(x, ..., type = NULL, n = 15, by = NULL) {
   picture <- if (type == "graph") {
     graph_patterns(top)
   } else {
-    plot_supports(if (rules) paste(top$lhs, "=>", top$rhs) else top$items, top$support)
+    labels <- if (rules) paste(top$lhs, "=>", top$rhs) else top$items
+    plot_supports(labels, top$support, record_of(x))
   }
   picture +
     ggplot2::labs(
@@ -52,7 +53,7 @@ plot.lode_patterns <- function(x, ..., type = NULL, n = 15, by = NULL) {
     )
 }
 
-plot_supports <- function(labels, support) {
+plot_supports <- function(labels, support, unit = "basket") {
   bars <- new_table(list(
     place = factor(seq_along(labels), rev(seq_along(labels))),
     support = support
@@ -61,7 +62,7 @@ plot_supports <- function(labels, support) {
     ggplot2::geom_col(fill = palette_lode[["blue"]], width = 0.75) +
     ggplot2::scale_y_discrete(NULL, labels = rev(clip_text(labels))) +
     ggplot2::scale_x_continuous(
-      "support (share of baskets)",
+      paste0("support (share of ", unit, "s)"),
       expand = ggplot2::expansion(c(0, 0.05))
     ) +
     ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())

@@ -107,5 +107,6 @@ mine_rules <- function(
 #' @export
 drop_redundant <- function(rules) {
   check_patterns(rules, "lode_rules")
+  check_unordered(rules)
   rules[!call_core(core_redundant, current(rules), label = "Comparing rules")]
 }

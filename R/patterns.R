@@ -9,7 +9,9 @@ new_patterns <- function(fields, labels, about) {
 
 sides_of <- function(x) if (inherits(x, "lode_rules")) c("lhs", "rhs") else "items"
 
-unit_of <- function(x) if (inherits(x, "lode_rules")) "rule" else "itemset"
+unit_of <- function(x) {
+  if (inherits(x, "lode_rules")) "rule" else if (is_sequential(x)) "pattern" else "itemset"
+}
 
 check_patterns <- function(x, class = "lode_patterns", arg = deparse(substitute(x))) {
   if (missing(x) || !inherits(x, class)) {
@@ -19,9 +21,9 @@ check_patterns <- function(x, class = "lode_patterns", arg = deparse(substitute(
 }
 
 # The one place where `support` or `min_count` becomes the least count.
-least_count <- function(support, min_count, baskets) {
+least_count <- function(support, min_count, baskets, unit = "basket") {
   if (baskets == 0) {
-    stop_lode("{.arg x} has no baskets.")
+    stop_lode("{.arg x} has no {unit}s.")
   }
   if (!is.null(support) && !is.null(min_count)) {
     stop_lode("Give {.arg support} or {.arg min_count}, not both.")
@@ -32,7 +34,7 @@ least_count <- function(support, min_count, baskets) {
   if (is.numeric(support) && isTRUE(support > 1)) {
     stop_lode(c(
       "{.arg support} is a share from 0 to 1, not {support}.",
-      i = "For a number of baskets, use {.arg min_count}."
+      i = "For a number of {unit}s, use {.arg min_count}."
     ))
   }
   core_min_count(check_number(support %||% 0.1, 0, 1, arg = "support"), baskets)
@@ -72,13 +74,14 @@ call_on_side <- function(core, x, side, ...) {
   call_core(core, fields, fields[[side]], ...)
 }
 
-side_ranks <- function(x, side) call_on_side(core_rank_sets, x, side)
+side_ranks <- function(x, side) {
+  call_on_side(if (is_sequential(x)) core_rank_words else core_rank_sets, x, side)
+}
 
 # How many of the items at the places `items` each set of a side holds.
 side_size <- function(x, side, items = TRUE) {
-  weights <- integer(length(current(x)$labels))
-  weights[items] <- 1L
-  call_on_side(core_weigh_sets, x, side, weights[seq_along(current(x)$labels)])
+  labels <- current(x)$labels # Sequential patterns list each label twice.
+  call_on_side(core_weigh_sets, x, side, as.integer(labels %in% labels[items]))
 }
 
 # An environment with the columns of `x`. Each is computed when it is first read.
@@ -88,7 +91,8 @@ pattern_columns <- function(x) {
   baskets <- as.double(fields$tree$count[1])
   columns <- new.env(parent = emptyenv())
   define <- function(name, value) delayedAssign(name, value, assign.env = columns)
-  lapply(sides_of(x), function(side) define(side, call_on_side(core_spell_sets, x, side)))
+  spell <- if (is_sequential(x)) core_spell_words else core_spell_sets
+  lapply(sides_of(x), function(side) define(side, call_on_side(spell, x, side)))
   define("size", Reduce(`+`, lapply(sides_of(x), side_size, x = x)))
   define("count", fields[["count"]] %||% call_on_side(core_set_counts, x, "items"))
   define("support", columns$count / baskets)

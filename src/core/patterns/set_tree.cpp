@@ -86,13 +86,17 @@ Buffer<Index> weigh_sets(Context& context, const SetTreeView& tree, Span<const I
 std::vector<Index> rank_sets(Context& context, const SetTreeView& tree, Span<const Index> nodes) {
   std::vector<std::vector<Index>> sets(nodes.size());
   for (std::size_t i = 0; i < nodes.size(); ++i) tree.sorted_items(nodes[i], sets[i]);
-  std::vector<Index> order(nodes.size());
+  return rank_lists(context, sets);
+}
+
+std::vector<Index> rank_lists(Context& context, const std::vector<std::vector<Index>>& sets) {
+  std::vector<Index> order(sets.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](Index a, Index b) {
     context.tick(20);
     return sets[a].size() != sets[b].size() ? sets[a].size() < sets[b].size() : sets[a] < sets[b];
   });
-  std::vector<Index> ranks(nodes.size());
+  std::vector<Index> ranks(sets.size());
   for (std::size_t i = 1; i < order.size(); ++i) {
     ranks[order[i]] = ranks[order[i - 1]] + (sets[order[i]] == sets[order[i - 1]] ? 0 : 1);
   }

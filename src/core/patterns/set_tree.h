@@ -76,4 +76,7 @@ Buffer<Index> weigh_sets(Context& context, const SetTreeView& tree, Span<const I
 // The place of each set in the order by size, then by items. Equal sets share a place.
 std::vector<Index> rank_sets(Context& context, const SetTreeView& tree, Span<const Index> nodes);
 
+// The same for lists of items, which are compared in the order given.
+std::vector<Index> rank_lists(Context& context, const std::vector<std::vector<Index>>& sets);
+
 }  // namespace lode
