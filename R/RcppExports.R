@@ -49,6 +49,30 @@ core_plain_vectors <- function(x) {
     .Call(`_lode_core_plain_vectors`, x)
 }
 
+core_count_sequence_items <- function(settings, sequences) {
+    .Call(`_lode_core_count_sequence_items`, settings, sequences)
+}
+
+core_sequences <- function(settings, sequences, given, expression) {
+    .Call(`_lode_core_sequences`, settings, sequences, given, expression)
+}
+
+core_sequence_rules <- function(settings, sequences, given) {
+    .Call(`_lode_core_sequence_rules`, settings, sequences, given)
+}
+
+core_rank_words <- function(settings, patterns, nodes) {
+    .Call(`_lode_core_rank_words`, settings, patterns, nodes)
+}
+
+core_list_words <- function(settings, patterns, nodes) {
+    .Call(`_lode_core_list_words`, settings, patterns, nodes)
+}
+
+core_spell_words <- function(settings, patterns, nodes) {
+    .Call(`_lode_core_spell_words`, settings, patterns, nodes)
+}
+
 core_extract_sets <- function(settings, patterns, nodes) {
     .Call(`_lode_core_extract_sets`, settings, patterns, nodes)
 }

@@ -157,6 +157,78 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_count_sequence_items
+std::vector<int> core_count_sequence_items(const Rcpp::List& settings, const Rcpp::List& sequences);
+RcppExport SEXP _lode_core_count_sequence_items(SEXP settingsSEXP, SEXP sequencesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sequences(sequencesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_count_sequence_items(settings, sequences));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_sequences
+Rcpp::List core_sequences(const Rcpp::List& settings, const Rcpp::List& sequences, const Rcpp::List& given, SEXP expression);
+RcppExport SEXP _lode_core_sequences(SEXP settingsSEXP, SEXP sequencesSEXP, SEXP givenSEXP, SEXP expressionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sequences(sequencesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type expression(expressionSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_sequences(settings, sequences, given, expression));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_sequence_rules
+Rcpp::List core_sequence_rules(const Rcpp::List& settings, const Rcpp::List& sequences, const Rcpp::List& given);
+RcppExport SEXP _lode_core_sequence_rules(SEXP settingsSEXP, SEXP sequencesSEXP, SEXP givenSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sequences(sequencesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_sequence_rules(settings, sequences, given));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_rank_words
+std::vector<int> core_rank_words(const Rcpp::List& settings, const Rcpp::List& patterns, SEXP nodes);
+RcppExport SEXP _lode_core_rank_words(SEXP settingsSEXP, SEXP patternsSEXP, SEXP nodesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type patterns(patternsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_rank_words(settings, patterns, nodes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_list_words
+Rcpp::List core_list_words(const Rcpp::List& settings, const Rcpp::List& patterns, SEXP nodes);
+RcppExport SEXP _lode_core_list_words(SEXP settingsSEXP, SEXP patternsSEXP, SEXP nodesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type patterns(patternsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_list_words(settings, patterns, nodes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_spell_words
+Rcpp::CharacterVector core_spell_words(const Rcpp::List& settings, const Rcpp::List& patterns, SEXP nodes);
+RcppExport SEXP _lode_core_spell_words(SEXP settingsSEXP, SEXP patternsSEXP, SEXP nodesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type patterns(patternsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_spell_words(settings, patterns, nodes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_extract_sets
 Rcpp::List core_extract_sets(const Rcpp::List& settings, const Rcpp::List& patterns, SEXP nodes);
 RcppExport SEXP _lode_core_extract_sets(SEXP settingsSEXP, SEXP patternsSEXP, SEXP nodesSEXP) {
@@ -278,6 +350,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_rules", (DL_FUNC) &_lode_core_rules, 3},
     {"_lode_core_redundant", (DL_FUNC) &_lode_core_redundant, 2},
     {"_lode_core_plain_vectors", (DL_FUNC) &_lode_core_plain_vectors, 1},
+    {"_lode_core_count_sequence_items", (DL_FUNC) &_lode_core_count_sequence_items, 2},
+    {"_lode_core_sequences", (DL_FUNC) &_lode_core_sequences, 4},
+    {"_lode_core_sequence_rules", (DL_FUNC) &_lode_core_sequence_rules, 3},
+    {"_lode_core_rank_words", (DL_FUNC) &_lode_core_rank_words, 3},
+    {"_lode_core_list_words", (DL_FUNC) &_lode_core_list_words, 3},
+    {"_lode_core_spell_words", (DL_FUNC) &_lode_core_spell_words, 3},
     {"_lode_core_extract_sets", (DL_FUNC) &_lode_core_extract_sets, 3},
     {"_lode_core_set_counts", (DL_FUNC) &_lode_core_set_counts, 3},
     {"_lode_core_weigh_sets", (DL_FUNC) &_lode_core_weigh_sets, 4},
