@@ -71,7 +71,7 @@ purchases <- function() {
 
 list(
   "sequences kosarak 0.002" = public("kosarak_70k", 0.002),
-  "sequences kosarak 0.001" = public("kosarak_70k", 0.001),
+  "sequences kosarak 0.0015" = public("kosarak_70k", 0.0015),
   "sequences kosarak 0.001 gap 2" = public("kosarak_70k", 0.001, max_gap = 2),
   "sequences sign 0.2" = public("sign", 0.2),
   "sequences sign 0.1" = public("sign", 0.1),

@@ -74,6 +74,22 @@ test_that("the algorithms agree on longer sequences, on any thread count", {
   expect_reproducible(function() mine_sequence_rules(x, 0.02, 0.3))
 })
 
+test_that("removing rare items on the way down loses nothing", {
+  withr::local_seed(6)
+  for (round in 1:24) {
+    events <- random_events(8, 30, 26, crowding = sample(c(0, 0.3, 0.6), 1))
+    events$item <- sample(letters, nrow(events), replace = TRUE, prob = 1 / (3:28))
+    limits <- list(NULL, list(min_gap = 2), list(max_span = 20))[[round %% 3 + 1]]
+    for (target in c("frequent", "closed", "maximal")) {
+      mine <- function(...) {
+        do.call(mine_sequences, c(list(events, min_count = 3, target = target, ...), limits))
+      }
+      by_levels <- mine(algorithm = "gsp")
+      expect_sequences(mine(), stats::setNames(by_levels$count, by_levels$items))
+    }
+  }
+})
+
 test_that("under a gap limit, a pattern two items longer makes a shorter one not maximal", {
   x <- list(c("a", "b"), c("a", "c", "d", "b"))
   for (target in c("closed", "maximal")) {
@@ -199,7 +215,7 @@ test_that("the public data sets give the counts that cSPADE gives", {
   kosarak <- read_sequences(public_data("sequences/kosarak_70k.spmf.gz"))
   expect_identical(unlist(glance(sign)[1:2]), c(sequences = 730L, items = 267L))
   expect_identical(unlist(glance(kosarak)[1:2]), c(sequences = 69999L, items = 21144L))
-  expect_length(mine_sequences(sign, 0.2), 0)
-  expect_length(mine_sequences(sign, 0.05, max_gap = 3), 0)
-  expect_length(mine_sequences(kosarak, 0.002), 0)
+  expect_length(mine_sequences(sign, 0.2), 9718)
+  expect_length(mine_sequences(sign, 0.05, max_gap = 3), 508)
+  expect_length(mine_sequences(kosarak, 0.002), 15010)
 })

@@ -6,6 +6,7 @@
 
 #include "core/base/parallel.h"
 #include "core/patterns/quota.h"
+#include "core/patterns/sequence_insertion.h"
 #include "core/patterns/sequence_trie.h"
 
 namespace lode {
@@ -18,6 +19,7 @@ struct Pattern {
   Index size;   // In items.
   Index width;  // The items of the last element.
   Index state;  // Of the automaton.
+  Index depth;  // How many projections lie between the data and the table of its matches.
 };
 
 // A first item, and all that grows from it.
@@ -25,34 +27,6 @@ struct Branch {
   Pattern first{};
   Buffer<Match> matches;
   SetTree tree{0};
-};
-
-// The items that all of several runs of entries have.
-class CommonItems {
- public:
-  CommonItems(const SequenceTable& table, std::size_t items) : table_(table), marks_(items) {}
-
-  void reset() { first_mark_ = ++mark_; }
-
-  // Adds a run, and returns how many items are still common.
-  Index add(Index first, Index end) {
-    Index common = 0;
-    for (Index entry = first; entry < end; ++entry) {
-      std::uint64_t& mark = marks_[table_.item(entry)];
-      if (mark_ == first_mark_ ? mark <= mark_ : mark == mark_) {
-        mark = mark_ + 1;
-        ++common;
-      }
-    }
-    ++mark_;
-    return common;
-  }
-
- private:
-  const SequenceTable& table_;
-  std::vector<std::uint64_t> marks_;
-  std::uint64_t mark_ = 0;
-  std::uint64_t first_mark_ = 0;
 };
 
 // The number of different, non-empty subsequences of a word's items.
@@ -78,14 +52,12 @@ class Grower {
         options_(options),
         quota_(quota),
         tallies_(2 * items),
-        common_(table, closing() ? items : 0) {}
+        wanted_(items),
+        insertion_(closing() ? items : 0) {}
 
   std::vector<Branch> first_items(Context& context) {
     const Index state = options_.automaton != nullptr ? options_.automaton->start() : 0;
-    extend(context, kEmptySet, {kEmptySet, 0, 0, 0, 0, state}, [&](auto visit) {
-      table_.for_each_start(0, table_.size(), visit);
-      return table_.entry_count();
-    });
+    extend(context, kEmptySet, {kEmptySet, 0, 0, 0, 0, state, 0});
     std::vector<Branch> branches;
     while (!stack_.empty()) {
       Branch& branch = branches.emplace_back();
@@ -108,8 +80,7 @@ class Grower {
       if (node % kBatch == 0) quota_.take(kBatch);
       if (static_cast<std::size_t>(pattern.size) >= options_.max_size) continue;
       if (pattern.size % 8 == 0) foresee(tree, node, pattern.size);
-      extend(context, node, pattern,
-             [&](auto visit) { return table_.for_each_extension(matches_, visit); });
+      extend(context, node, pattern);
     }
     quota_.take((tree.parents.size() - 1) % kBatch);
   }
@@ -141,104 +112,110 @@ class Grower {
     quota_.foresee(static_cast<std::size_t>(count_subsequences(word_)));
   }
 
-  // Stacks the frequent extensions of a pattern. `scan(visit)` goes through their matches.
-  template <class Scan>
-  void extend(Context& context, Index node, const Pattern& pattern, Scan scan) {
-    Tally* tallies = tallies_.data();
-    Index* const seen = scratch(seen_, tallies_.size() + 1);
-    Index* seen_end = seen;
-    context.tick(4 * scan([&](Index symbol, Match /*match*/, Index sequence) {
-                   Tally& tally = tallies[symbol];
-                   *seen_end = symbol;
-                   seen_end += tally.matches++ == 0 ? 1 : 0;
-                   tally.count += tally.last != sequence ? 1 : 0;
-                   tally.last = sequence;
-                 }));
+  const SequenceTable& table_at(Index depth) const {
+    return depth == 0 ? table_ : projections_[depth - 1];
+  }
+
+  // Goes through the matches of all patterns with one more symbol. The empty pattern has no matches
+  // of its own.
+  template <class Visit>
+  std::size_t scan(Index depth, Visit visit) const {
+    if (!matches_.empty()) return table_at(depth).for_each_extension(matches_, visit);
+    table_.for_each_start(0, table_.size(), visit);
+    return table_.entry_count();
+  }
+
+  // Stacks the frequent extensions of the pattern whose matches are in `matches_`.
+  void extend(Context& context, Index node, const Pattern& pattern) {
+    Tally* const tallies = tallies_.data();
+    Index* const first = scratch(seen_, tallies_.size() + 1);
+    Index* last = first;
+    const std::size_t work =
+        scan(pattern.depth, [&](Index symbol, Match /*match*/, Index sequence) {
+          Tally& tally = tallies[symbol];
+          *last = symbol;
+          last += tally.matches++ == 0 ? 1 : 0;
+          tally.count += tally.last != sequence ? 1 : 0;
+          tally.last = sequence;
+        });
+    context.tick(4 * work);
 
     // The symbol that was seen first goes on top: it tends to lead deepest, and so to foresee().
-    children_.clear();
+    frequent_.clear();
+    for (const Index* at = last; at != first;) {
+      if (tallies[*--at].count >= options_.min_count) frequent_.push_back(*at);
+    }
+    if (!frequent_.empty()) stack_children(node, pattern, work);
+    for (const Index* at = first; at != last; ++at) tallies[*at] = Tally();
+  }
+
+  void stack_children(Index node, const Pattern& pattern, std::size_t work) {
     const bool last_level = static_cast<std::size_t>(pattern.size) + 1 >= options_.max_size;
-    for (const Index* at = seen_end; at != seen;) {
-      const Index symbol = *--at;
-      const Tally& tally = tallies[symbol];
-      if (tally.count < options_.min_count) continue;
+    const Index depth = pattern.depth + (!last_level && project(pattern.depth, work) ? 1 : 0);
+    children_.clear();
+    for (const Index symbol : frequent_) {
       const Index state =
           options_.automaton != nullptr ? options_.automaton->next(pattern.state, symbol) : 0;
       if (state == Automaton::kDead) continue;
+      const Tally& tally = tallies_[symbol];
       const Index width = joins(symbol) ? pattern.width + 1 : 1;
-      const Pattern child{node, symbol, tally.count, pattern.size + 1, width, state};
+      const Pattern child{node, symbol, tally.count, pattern.size + 1, width, state, depth};
       children_.push_back({child, stack_.push(child, last_level ? 0 : tally.matches)});
     }
+    if (children_.empty() || last_level) return;
 
-    if (!children_.empty() && !last_level) {
-      for (const Child& child : children_)
-        tallies[child.pattern.symbol].next = stack_.at(child.place);
-      scan([&](Index symbol, Match match, Index /*sequence*/) {
-        Match*& next = tallies[symbol].next;
-        if (next != nullptr) *next++ = match;
-      });
-      if (closing()) drop_unclosed(node == kEmptySet);
-    }
-    for (const Index* at = seen; at != seen_end; ++at) tallies[*at] = Tally();
+    Tally* const tallies = tallies_.data();
+    for (const Child& child : children_)
+      tallies[child.pattern.symbol].next = stack_.at(child.place);
+    scan(depth, [tallies](Index symbol, Match match, Index /*sequence*/) {
+      Match*& next = tallies[symbol].next;
+      if (next != nullptr) *next++ = match;
+    });
+    if (closing()) drop_unclosed(table_at(depth));
   }
 
-  // Gives a count of 0 to each child into which the same item can be inserted in every sequence,
-  // however the child is extended. Nothing that grows from it is closed.
-  void drop_unclosed(bool at_root) {
+  // An item that cannot follow a pattern cannot follow its extensions either, unless there is a
+  // largest gap. Where that removes enough, the next table gets the rest. The search is depth
+  // first, so no waiting pattern still needs that table.
+  bool project(Index depth, std::size_t work) {
+    std::size_t kept = matches_.size();
+    for (const Index symbol : frequent_) kept += tallies_[symbol].matches;
+    if (matches_.empty() || !options_.limits.hereditary() || frequent_.size() < 3 ||
+        2 * kept > work) {
+      return false;
+    }
+    if (projections_.size() == static_cast<std::size_t>(depth)) projections_.emplace_back();
+    for (const Index symbol : frequent_) wanted_[item_of(symbol)] = 1;
+    projections_[depth].project(table_at(depth), matches_, wanted_);
+    for (const Index symbol : frequent_) wanted_[item_of(symbol)] = 0;
+    return true;
+  }
+
+  // Gives a count of 0 to each child from which no closed pattern grows.
+  void drop_unclosed(const SequenceTable& table) {
     for (std::size_t i = 0; i < children_.size(); ++i) {
       const Pattern& child = children_[i].pattern;
       const Span<const Match> matches(stack_.at(children_[i].place),
                                       tallies_[child.symbol].matches);
-      if (has_constant_companion(matches, child.width) ||
+      if (insertion_.beside(table, matches, child.width) ||
           (options_.limits.none() && !joins(child.symbol) &&
-           has_constant_forerunner(matches, at_root))) {
+           insertion_.before(table, matches, matches_))) {
         stack_.from_top(children_.size() - 1 - i).count = 0;
       }
     }
   }
 
-  Index element_start(Index entry) const {
-    const Index end = table_.reach(entry).element_end;
-    while (entry > 0 && table_.reach(entry - 1).element_end == end) --entry;
-    return entry;
-  }
-
-  // Whether a further, smaller item is in the element of every match.
-  bool has_constant_companion(Span<const Match> matches, Index width) {
-    common_.reset();
-    return std::all_of(matches.begin(), matches.end(), [&](const Match& match) {
-      return common_.add(element_start(match.entry), match.entry) >= width;
-    });
-  }
-
-  // Whether one item lies between the first match of the parent and that of the child in every
-  // sequence: the last period of the BackScan test of BIDE (Wang and Han, 2004).
-  bool has_constant_forerunner(Span<const Match> matches, bool at_root) {
-    common_.reset();
-    const Match* parent = matches_.data();
-    Index done = -1;
-    for (const Match& match : matches) {
-      const Index sequence = table_.reach(match.entry).sequence;
-      if (sequence == done) continue;
-      done = sequence;
-      Index first = table_.start(sequence);
-      if (!at_root) {
-        while (parent->entry < first) ++parent;
-        first = table_.reach(parent->entry).element_end;
-      }
-      if (common_.add(first, element_start(match.entry)) == 0) return false;
-    }
-    return true;
-  }
-
   const SequenceTable& table_;
   const SequenceOptions& options_;
   Quota& quota_;
+  std::vector<SequenceTable> projections_;
   std::vector<Tally> tallies_;  // By symbol.
-  CommonItems common_;
+  std::vector<char> wanted_;    // By item.
+  InsertionTest insertion_;
   MatchStack<Pattern> stack_;
   Buffer<Match> matches_;  // Of the pattern that is being extended.
   Buffer<Index> seen_;
+  std::vector<Index> frequent_;
   std::vector<Child> children_;
   Word word_;
 };

@@ -46,6 +46,50 @@ void SequenceTable::assign(const Word& word, bool adjacent) {
   close_sequence({0, adjacent ? 1 : TimeLimits::kNone, TimeLimits::kNone});
 }
 
+void SequenceTable::project(const SequenceTable& source, Span<Match> matches,
+                            const std::vector<char>& wanted) {
+  items_.clear();
+  reach_.clear();
+  const Index* items = source.items_.data();
+  for (std::size_t first = 0, last = 0; first < matches.size(); first = last) {
+    const Index sequence = source.reach(matches[first].entry).sequence;
+    while (last < matches.size() && source.reach(matches[last].entry).sequence == sequence) ++last;
+    const Index low = source.element_start(matches[first].entry);
+    const Index high = matches[last - 1].end;
+    const auto base = static_cast<Index>(items_.size());
+    Index* kept = scratch(kept_, high - low + 1);
+    Index* places = scratch(places_, high - low + 1);
+    Index count = 0;
+    Index entry = low;
+    const auto pass = [&](Index end, int always) {
+      for (; entry < end; ++entry) {
+        places[entry - low] = base + count;
+        kept[count] = entry;
+        count += wanted[items[entry]] | always;
+      }
+    };
+    for (std::size_t i = first; i < last; ++i) {
+      pass(source.element_start(matches[i].entry), 0);
+      pass(matches[i].entry + 1, 1);
+    }
+    pass(high, 0);
+    places[high - low] = base + count;
+
+    const auto place = [&](Index old) { return places[std::min(old, high) - low]; };
+    items_.resize(base + count);
+    reach_.resize(base + count);
+    for (Index i = 0; i < count; ++i) {
+      const Reach& old = source.reach(kept[i]);
+      items_[base + i] = items[kept[i]];
+      reach_[base + i] = {sequence, place(old.element_end), place(old.next_first),
+                          place(old.next_end), base + count};
+    }
+    for (std::size_t i = first; i < last; ++i) {
+      matches[i] = {place(matches[i].entry), place(matches[i].end)};
+    }
+  }
+}
+
 void SequenceTable::close_sequence(const TimeLimits& limits) {
   const std::size_t count = open_.size();
   const auto sequence = static_cast<Index>(size());

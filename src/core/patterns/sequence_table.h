@@ -36,11 +36,21 @@ class SequenceTable {
   // Becomes one sequence that spells `word`. With `adjacent`, no match may skip an element.
   void assign(const Word& word, bool adjacent);
 
+  // Becomes the projection of `source` on the matches of a pattern, which are renumbered for it. It
+  // keeps the elements of the matches and, of what follows them, the items that are `wanted`. It
+  // serves only to extend those matches.
+  void project(const SequenceTable& source, Span<Match> matches, const std::vector<char>& wanted);
+
   std::size_t size() const { return starts_.size() - 1; }
   std::size_t entry_count() const { return items_.size(); }
   Index start(std::size_t sequence) const { return starts_[sequence]; }
   Index item(Index entry) const { return items_[entry]; }
   const Reach& reach(Index entry) const { return reach_[entry]; }
+  Index element_start(Index entry) const {
+    const Index end = reach_[entry].element_end;
+    while (entry > 0 && reach_[entry - 1].element_end == end) --entry;
+    return entry;
+  }
 
   // Calls `visit(symbol, match, sequence)` for each match of one symbol in the given sequences.
   template <class Visit>
@@ -90,6 +100,8 @@ class SequenceTable {
   Buffer<Index> items_;
   Buffer<Reach> reach_;
   std::vector<Element> open_;
+  Buffer<Index> kept_;    // Scratch space of project(): the source's entries,
+  Buffer<Index> places_;  // and where each of them, kept or not, falls here.
 };
 
 // Patterns that wait to be extended, with their matches. A depth-first search over this needs no
