@@ -10,7 +10,13 @@ new_patterns <- function(fields, labels, about) {
 sides_of <- function(x) if (inherits(x, "lode_rules")) c("lhs", "rhs") else "items"
 
 unit_of <- function(x) {
-  if (inherits(x, "lode_rules")) "rule" else if (is_sequential(x)) "pattern" else "itemset"
+  if (inherits(x, "lode_rules")) {
+    "rule"
+  } else if (is_sequential(x)) {
+    "pattern"
+  } else {
+    "itemset"
+  }
 }
 
 check_patterns <- function(x, class = "lode_patterns", arg = deparse(substitute(x))) {

@@ -74,7 +74,7 @@
 #' @param trace `TRUE` or `FALSE`: whether to record the candidates, of which there may be 10,000.
 #' @param limit A whole number, at most 1e9: a search that goes through more patterns or candidates
 #'   than this stops with an error instead of exhausting the memory.
-#' @return An object of class `lode_subsequences`, which has the [methods of itemsets][lode_patterns]
+#' @return An object of class `lode_subsequences`, with the [methods of itemsets][lode_patterns]
 #'   and their columns; `items` reads `<a, {b, c}>`. In `as.list()` a pattern is a character vector
 #'   or, if any element of the data has several items, a list of them. `plot()` has the types
 #'   `"frequency"` and `"scatter"`.
@@ -191,7 +191,7 @@ refuse_sequences <- function(limit, target, for_trace) {
     if (for_trace) {
       stop_lode(
         c(
-          "A trace is for small data: it may have at most {big(most_traced_candidates)} candidates.",
+          "A trace is for small data, with at most {big(most_traced_candidates)} candidates.",
           i = "Use fewer items, raise {.arg support}, or leave out {.code trace = TRUE}."
         ),
         class = "lode_error_limit"

@@ -100,7 +100,7 @@ reject_pattern <- function(reader, problem, env = parent.frame()) {
   stop_lode(
     c(
       paste0("{.arg pattern} ", problem, ", at character {column}."),
-      i = "Separate items by spaces, and quote those with special signs. See {.code ?mine_sequences}."
+      i = "Separate items by spaces, and quote any with special signs; see {.code ?mine_sequences}."
     ),
     column = reader$columns[reader$at],
     env = env

@@ -57,7 +57,7 @@ set. All give the same patterns.}
 than this stops with an error instead of exhausting the memory.}
 }
 \value{
-An object of class \code{lode_subsequences}, which has the \link[=lode_patterns]{methods of itemsets}
+An object of class \code{lode_subsequences}, with the \link[=lode_patterns]{methods of itemsets}
 and their columns; \code{items} reads \verb{<a, \{b, c\}>}. In \code{as.list()} a pattern is a character vector
 or, if any element of the data has several items, a list of them. \code{plot()} has the types
 \code{"frequency"} and \code{"scatter"}.

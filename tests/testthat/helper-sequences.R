@@ -1,10 +1,14 @@
-# Sequence mining by its definitions. A sequence is a list of `elements` and their `times`; a pattern
-# is a list of sorted character vectors.
+# Sequence mining by its definitions. A pattern is a list of sorted character vectors.
 
 four_sequences <- strsplit(c("abab", "aabb", "babab", "acb"), "")
 
+spirit <- function(relaxation, ...) {
+  mine_sequences(four_sequences, min_count = 2, pattern = "(a b)*", relaxation = relaxation, ...)
+}
+
 pattern_text <- function(pattern) {
-  parts <- vapply(pattern, function(items) if (length(items) > 1) set_text(items) else items, "")
+  parts <- vapply(pattern, toString, "")
+  parts <- ifelse(lengths(pattern) > 1, paste0("{", parts, "}"), parts)
   paste0("<", paste(parts, collapse = ", "), ">")
 }
 

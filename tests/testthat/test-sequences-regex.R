@@ -1,9 +1,5 @@
 relaxations <- c("N", "L", "V", "R")
 
-spirit <- function(relaxation, ...) {
-  mine_sequences(four_sequences, min_count = 2, pattern = "(a b)*", relaxation = relaxation, ...)
-}
-
 test_that("every variant finds the course's two matches", {
   for (relaxation in c(list(NULL), relaxations)) {
     expect_sequences(spirit(relaxation), c("<a, b>" = 4, "<a, b, a, b>" = 2))

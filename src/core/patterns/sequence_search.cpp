@@ -23,8 +23,18 @@ Flags find_subsumed(Context& context, SetTree& tree, const SequenceOptions& opti
                   : tree.counts[longer] >= options.min_count;
   };
   Flags subsumed(trie.size());
+  // A pattern without its last or its first item is found at once, which spares many walks.
+  std::vector<Index> suffixes(trie.size(), kEmptySet);
   for (Index node = 1; static_cast<std::size_t>(node) < trie.size(); ++node) {
-    if (subsumes(node, tree.parents[node])) subsumed[tree.parents[node]] = true;
+    const Index parent = tree.parents[node];
+    if (parent == kEmptySet) continue;
+    const Index above = suffixes[parent];
+    const Index symbol = above == kEmptySet ? opening(item_of(tree.items[node])) : tree.items[node];
+    suffixes[node] = above == kNoNode ? kNoNode : trie.child(above, symbol);
+    for (const Index part : {parent, suffixes[node]}) {
+      if (part != kNoNode && subsumes(node, part)) subsumed[part] = true;
+    }
+    context.tick(20);
   }
   PerWorker<TrieWalker> walkers(context);
   context.plan(trie.size() - 1);
