@@ -16,7 +16,8 @@
 #' search, which is the same on every run.
 #'
 #' @section Regular expressions:
-#' `pattern` must match the whole of a pattern; start or end it with `.*` to allow more.
+#' `pattern` must match the whole of a pattern; start or end it with `.*` to allow more. A bar
+#' separates alternatives, as in `a (b | c)`.
 #'
 #' | Write | For |
 #' |---|---|
@@ -25,7 +26,7 @@
 #' | `.` | any one element |
 #' | `[a b]`, `[^a b]` | one item that is among these, or is not |
 #' | `{a b}` | the element with exactly these items |
-#' | `a \| b`, `(a b)` | either; a group |
+#' | `(a b)` | a group |
 #' | `a*`, `a+`, `a?` | any number of times, at least once, at most once |
 #' | `a{2}`, `a{2,}`, `a{2,5}` | so many times; no space may come before the brace |
 #'

@@ -81,14 +81,15 @@ search, which is the same on every run.
 }
 \section{Regular expressions}{
 
-\code{pattern} must match the whole of a pattern; start or end it with \verb{.*} to allow more.\tabular{ll}{
+\code{pattern} must match the whole of a pattern; start or end it with \verb{.*} to allow more. A bar
+separates alternatives, as in \code{a (b | c)}.\tabular{ll}{
    Write \tab For \cr
    \verb{a b} \tab \code{a}, then \code{b}: spaces separate items \cr
    \code{"whole milk"}, \code{'a+'} \tab an item with spaces or special signs; a backslash escapes a quote \cr
    \code{.} \tab any one element \cr
    \verb{[a b]}, \verb{[^a b]} \tab one item that is among these, or is not \cr
    \verb{\{a b\}} \tab the element with exactly these items \cr
-   \verb{a \| b}, \verb{(a b)} \tab either; a group \cr
+   \verb{(a b)} \tab a group \cr
    \verb{a*}, \verb{a+}, \verb{a?} \tab any number of times, at least once, at most once \cr
    \verb{a\{2\}}, \verb{a\{2,\}}, \verb{a\{2,5\}} \tab so many times; no space may come before the brace \cr
 }
