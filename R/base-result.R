@@ -5,7 +5,8 @@ format_version <- 1L
 
 new_result <- function(x, class, also = NULL) {
   attr(x, "lode_format") <- format_version
-  class(x) <- c(class, "lode_result", also)
+  collection <- any(class %in% c("lode_baskets", "lode_sequences", "lode_patterns"))
+  class(x) <- c(class, if (collection) "lode_collection", "lode_result", also)
   x
 }
 

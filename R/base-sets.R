@@ -1,4 +1,4 @@
-# What baskets, itemsets and rules share as list-like objects.
+# What baskets, sequences and patterns share as list-like objects, of class `lode_collection`.
 
 # Sets in the layout of baskets, as a list of character vectors.
 list_sets <- function(sets, labels) {
@@ -48,3 +48,30 @@ only_element <- function(x) {
 }
 
 str_sets <- function(x, unit) cat(" ", class(x)[1], ": ", counted(length(x), unit), "\n", sep = "")
+
+# Without these, base R would work on the fields of the object instead of its elements.
+
+#' @export
+`[<-.lode_collection` <- function(x, i, ..., value) refuse_change()
+
+#' @export
+`[[<-.lode_collection` <- function(x, i, ..., value) refuse_change()
+
+#' @export
+c.lode_collection <- function(...) refuse_change()
+
+#' @export
+duplicated.lode_collection <- function(x, ...) duplicated(as.list(x), ...)
+
+#' @export
+unique.lode_collection <- function(x, ...) x[!duplicated(x, ...)]
+
+# nolint start: object_name_linter.
+#' @method unlist lode_collection
+#' @export
+unlist.lode_collection <- function(x, ...) unlist(as.list(x), ...)
+
+#' @method lengths lode_collection
+#' @export
+lengths.lode_collection <- function(x, ...) lengths(as.list(x), ...)
+# nolint end

@@ -91,16 +91,7 @@ frame_baskets <- function(x, id, item, format) {
     return(row_baskets(x, id))
   }
   columns <- settle_long_columns(names(x), id, item)
-  coded <- lapply(columns, function(j) {
-    if (!is.atomic(x[[j]]) || NCOL(x[[j]]) != 1) {
-      stop_lode("Column {quoted(names(x)[j])} must be a vector. Pass a list of baskets by itself.")
-    }
-    coded <- code_values(x[[j]])
-    if (!is.na(coded$blank)) {
-      stop_lode("Column {quoted(names(x)[j])} has no value in row {coded$blank}. Remove such rows.")
-    }
-    coded
-  })
+  coded <- lapply(columns, code_column, x = x, unit = "basket")
   long_baskets(coded$id, coded$item, named)
 }
 
@@ -150,6 +141,18 @@ could_list_items <- function(x) {
     all(grepl("^(V|X|item|product)[ _.]?[0-9]+$", names(x), ignore.case = TRUE)) &&
     !is_indicator(x[[1]]) &&
     any(x[[1]] %in% x[[2]])
+}
+
+# code_values() of a column that must be complete.
+code_column <- function(j, x, unit) {
+  if (!is.atomic(x[[j]]) || NCOL(x[[j]]) != 1) {
+    stop_lode("Column {quoted(names(x)[j])} must be a vector. Pass a list of {unit}s by itself.")
+  }
+  coded <- code_values(x[[j]])
+  if (!is.na(coded$blank)) {
+    stop_lode("Column {quoted(names(x)[j])} has no value in row {coded$blank}. Remove such rows.")
+  }
+  coded
 }
 
 frame_format <- function(x, id, item) {

@@ -32,13 +32,12 @@ NULL
 count_items <- function(x) {
   x <- as_baskets(x)
   baskets <- current(x)
-  counts <- call_core(core_count_items, baskets)
+  item_table(baskets$labels, call_core(core_count_items, baskets), length(x))
+}
+
+item_table <- function(labels, counts, total) {
   order <- order(-counts)
-  new_table(list(
-    item = baskets$labels[order],
-    count = counts[order],
-    support = counts[order] / length(x)
-  ))
+  new_table(list(item = labels[order], count = counts[order], support = counts[order] / total))
 }
 
 #' @export
@@ -80,28 +79,6 @@ as.list.lode_baskets <- function(x, ...) {
 
 #' @export
 c.lode_baskets <- function(...) as_baskets(do.call(c, lapply(list(...), as.list)))
-
-# nolint start: object_name_linter.
-#' @method unlist lode_baskets
-#' @export
-unlist.lode_baskets <- function(x, ...) unlist(as.list(x), ...)
-
-#' @method lengths lode_baskets
-#' @export
-lengths.lode_baskets <- function(x, ...) stats::setNames(diff(current(x)$offsets), names(x))
-# nolint end
-
-#' @export
-duplicated.lode_baskets <- function(x, ...) duplicated(as.list(x), ...)
-
-#' @export
-unique.lode_baskets <- function(x, ...) x[!duplicated(x, ...)]
-
-#' @export
-`[<-.lode_baskets` <- function(x, i, ..., value) refuse_change()
-
-#' @export
-`[[<-.lode_baskets` <- function(x, i, ..., value) refuse_change()
 
 #' @export
 str.lode_baskets <- function(object, ...) str_sets(object, "basket")
@@ -161,12 +138,15 @@ summary.lode_baskets <- function(object, ...) glance(object, ...)
 #' @export
 plot.lode_baskets <- function(x, ..., n = 20) {
   check_dots_empty(...)
-  items <- count_items(x)
+  plot_item_frequency(count_items(x), check_count(n), length(x), "basket")
+}
+
+plot_item_frequency <- function(items, n, total, unit) {
   if (nrow(items) == 0) {
     stop_lode("There are no items to plot.")
   }
-  top <- utils::head(items, check_count(n))
-  plot_supports(top$item, top$support) +
+  top <- utils::head(items, n)
+  plot_supports(top$item, top$support, unit) +
     ggplot2::labs(
       title = "Item frequency",
       subtitle = paste(
@@ -174,7 +154,7 @@ plot.lode_baskets <- function(x, ..., n = 20) {
         "most frequent of",
         counted(nrow(items), "item"),
         "in",
-        counted(length(x), "basket")
+        counted(total, unit)
       )
     )
 }

@@ -79,31 +79,6 @@ names.lode_patterns <- function(x) NULL
 #' @export
 `$.lode_patterns` <- function(x, name) pattern_column(x, name)
 
-#' @export
-`[<-.lode_patterns` <- function(x, i, ..., value) refuse_change()
-
-#' @export
-`[[<-.lode_patterns` <- function(x, i, ..., value) refuse_change()
-
-#' @export
-c.lode_patterns <- function(...) refuse_change()
-
-# nolint start: object_name_linter.
-#' @method lengths lode_patterns
-#' @export
-lengths.lode_patterns <- function(x, ...) x$size
-
-#' @method unlist lode_patterns
-#' @export
-unlist.lode_patterns <- function(x, ...) unlist(as.list(x), ...)
-# nolint end
-
-#' @export
-duplicated.lode_patterns <- function(x, ...) duplicated(as.list(x), ...)
-
-#' @export
-unique.lode_patterns <- function(x, ...) x[!duplicated(x, ...)]
-
 pattern_column <- function(x, name) {
   pattern_columns(x)[[names(check_choice(name, all_columns_of(x), "column"))]]
 }
@@ -123,6 +98,10 @@ as.list.lode_patterns <- function(x, ...) {
   sides <- lapply(sides_of(x), function(side) {
     list_sets(call_on_side(core_list_sets, x, side), current(x)$labels)
   })
+  pair_sides(sides)
+}
+
+pair_sides <- function(sides) {
   if (length(sides) == 1) {
     sides[[1]]
   } else {
@@ -151,9 +130,9 @@ print.lode_patterns <- function(x, ..., n = 10) {
       paste(c(about[["target"]], unit_of(x)), collapse = " ")
     ),
     " in ",
-    counted(baskets, "basket")
+    counted(baskets, record_of(x))
   )
-  if (length(c(about[["min_count"]], about[["levels"]])) > 0) {
+  if (length(c(about[["min_count"]], about[["taxonomy"]])) > 0) {
     say(paste(describe_mining(about, baskets), collapse = "; "), ".")
   }
   if (isTRUE(about[["effort"]]$algorithm != "eclat")) {
@@ -191,13 +170,14 @@ describe_mining <- function(about, baskets) {
     at_most("max_rhs", " on the right"),
     from("lhs", "left"),
     from("rhs", "right"),
+    describe_sequence_mining(about),
     sprintf("where %s", about[["where"]]),
     sprintf("of the form %s", about[["template"]])
   )
 }
 
 describe_threshold <- function(about, baskets) {
-  levels <- about[["levels"]]
+  levels <- about[["taxonomy"]]
   if (is.null(levels)) {
     return(paste0(
       "Count at least ",

@@ -144,5 +144,6 @@ find_rules <- function(x, about, constraint, limit, push = TRUE) {
 #' @export
 drop_redundant <- function(rules) {
   check_patterns(rules, "lode_rules")
+  check_unordered(rules)
   rules[!call_core(core_redundant, current(rules), label = "Comparing rules")]
 }

@@ -186,7 +186,7 @@ plot_itemset_lattice <- function(x) {
   if (
     !identical(about[["target"]], "frequent") ||
       about$max_size < Inf ||
-      length(c(about[["mined"]], about[["where"]], about[["levels"]])) > 0
+      length(c(about[["mined"]], about[["where"]], about[["taxonomy"]])) > 0
   ) {
     stop_lode(
       "A lattice needs all frequent itemsets, as {.fn mine_itemsets} returns them by default."

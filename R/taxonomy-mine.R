@@ -126,7 +126,7 @@ mine_levels <- function(
   }
   about <- current(parts[[1]])$about
   about[c("min_count", "effort", "mined")] <- NULL
-  about$levels <- list(
+  about$taxonomy <- list(
     min_count = stats::setNames(least, taxonomy$level_names[levels]),
     crossing = crossing,
     with_ancestors = with_ancestors

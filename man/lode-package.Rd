@@ -6,13 +6,13 @@
 \alias{lode-package}
 \title{lode: Data Mining from the First Exercise to Millions of Rows}
 \description{
-Methods of a university course on mining large data, behind one interface: k-means clustering with the elbow method and silhouettes, and frequent, closed and maximal itemsets with association rules. A threaded, vectorised core computes the results, and can record the steps that a student would write down by hand.
+Methods of a university course on mining large data, behind one interface: k-means clustering with the elbow method and silhouettes, frequent itemsets and association rules with constraints and taxonomies, and sequential patterns. A threaded, vectorised core computes the results, and can record the steps that a student would write down by hand.
 }
 \section{Where to start}{
 
 \code{\link[=explore]{explore()}} runs both main methods and saves their plots. \code{\link[=cluster_kmeans]{cluster_kmeans()}} clusters rows;
-\code{\link[=mine_itemsets]{mine_itemsets()}} and \code{\link[=mine_rules]{mine_rules()}} mine baskets. \code{vignette("kmeans", package = "lode")} and
-\code{vignette("association-rules", package = "lode")} work through small examples.
+\code{\link[=mine_itemsets]{mine_itemsets()}} and \code{\link[=mine_rules]{mine_rules()}} mine baskets, and \code{\link[=mine_sequences]{mine_sequences()}} sequences. The
+vignettes, which \code{vignette(package = "lode")} lists, work through small examples.
 }
 
 \section{Threads and instruction sets}{
