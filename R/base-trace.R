@@ -57,5 +57,8 @@ as.data.frame.lode_trace <- function(x, ..., table = NULL) {
     stop_lode("Name the table, as in {.code table = \"centers\"}.")
   }
   tables <- current(x)
+  if (length(tables) == 0) {
+    stop_lode("The trace has no table, since there was no step to take.")
+  }
   tables[[check_choice(table %||% names(tables)[1], names(tables), "table")]]
 }

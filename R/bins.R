@@ -88,25 +88,38 @@ find_cuts <- function(values, name, bins, method) {
     stop_lode("Column {quoted(name)} must have values, and only finite ones.")
   }
   shares <- seq_len(bins - 1) / bins
-  if (method == "depth") {
-    cuts <- stats::quantile(values, shares, names = FALSE)
+  sorted <- sort(values)
+  span <- max(values) - min(values)
+  cuts <- if (method == "depth") {
+    stats::quantile(sorted, shares, names = FALSE)
   } else {
-    cuts <- min(values) + shares * (max(values) - min(values))
-    # A value that differs from a cut only by rounding is on it: 4.3 + 3.6 / 3 is the data's 5.5.
-    rounding <- 4 * .Machine$double.eps * max(abs(values))
-    sorted <- sort(values)
-    nearest <- sorted[findInterval(cuts + rounding, sorted)]
-    cuts <- ifelse(nearest >= cuts - rounding, nearest, signif(cuts, 15))
+    min(values) + shares * span
   }
-  unique(cuts[cuts < max(values)])
+  # A value that differs from a cut only by rounding is on it: 4.3 + 3.6 / 3 is the data's 5.5.
+  rounding <- 8 * .Machine$double.eps * max(abs(values))
+  nearest <- sorted[findInterval(cuts + rounding, sorted)]
+  cuts <- ifelse(nearest >= cuts - rounding, nearest, signif(cuts, 15))
+  # A cut at the maximum would split nothing off, so it goes to the value below.
+  below <- sorted[sorted < max(values)]
+  cuts <- sort(unique(c(
+    cuts[cuts < max(values)],
+    if (any(cuts >= max(values))) utils::tail(below, 1)
+  )))
+  stats::setNames(cuts, cut_labels(cuts, sorted))
+}
+
+# The cuts in the fewest digits, but at least six, that keep them apart and each value on its side.
+cut_labels <- function(cuts, sorted) {
+  for (digits in 6:17) {
+    labels <- trimws(formatC(cuts, digits = digits, format = "fg"))
+    same_sides <- identical(findInterval(as.double(labels), sorted), findInterval(cuts, sorted))
+    if (same_sides && anyDuplicated(labels) == 0) break
+  }
+  labels
 }
 
 apply_cuts <- function(values, cuts) {
-  # The fewest digits that tell the cuts apart, but at least six.
-  for (digits in 6:17) {
-    ends <- c("-Inf", trimws(formatC(cuts, digits = digits, format = "fg")), "Inf")
-    if (anyDuplicated(ends) == 0) break
-  }
+  ends <- c("-Inf", names(cuts), "Inf")
   labels <- paste0("(", ends[-length(ends)], ",", ends[-1], c(rep("]", length(cuts)), ")"))
   structure(findInterval(values, cuts, left.open = TRUE) + 1L, levels = labels, class = "factor")
 }
@@ -137,8 +150,8 @@ as.data.frame.lode_bins <- function(x, ...) {
       data.frame(
         column = name,
         bin = levels(apply_cuts(numeric(), cuts)),
-        lower = c(-Inf, cuts),
-        upper = c(cuts, Inf),
+        lower = c(-Inf, unname(cuts)),
+        upper = c(unname(cuts), Inf),
         count = bins$counts[[name]]
       )
     })

@@ -17,7 +17,10 @@ constraint_scope <- function(labels, items, sides) {
     }
     labels <- labels %||% keys$labels
     attributes <- lapply(as.list(items)[setdiff(seq_along(items), keys$column)], function(column) {
-      (if (is.factor(column)) as.character(column) else column)[match(labels, keys$labels)]
+      (if (is.factor(column) && !is.ordered(column)) as.character(column) else column)[match(
+        labels,
+        keys$labels
+      )]
     })
   }
   list(labels = labels, attributes = attributes, sides = sides)
@@ -26,8 +29,8 @@ constraint_scope <- function(labels, items, sides) {
 # The items that the rows of a table describe: a column with a usual name, the row names, or else
 # the first column.
 item_keys <- function(items) {
-  column <- usual_column(names(items), c("^(labels?|name)$", item_names))
-  if (is.null(column) && .row_names_info(items) > 0) {
+  column <- usual_column(names(items), c("^(items?|labels?)$", item_names, "^name$"))
+  if (is.null(column) && is.character(attr(items, "row.names"))) {
     return(list(labels = normal_text(row.names(items))))
   }
   if (ncol(items) == 0) {
@@ -37,48 +40,17 @@ item_keys <- function(items) {
 }
 
 # Functions that treat each item by itself. Others, such as unique(), would need the whole pattern.
-itemwise_functions <- c(
-  "(",
-  "+",
-  "-",
-  "*",
-  "/",
-  "^",
-  "%%",
-  "%/%",
-  "<",
-  "<=",
-  ">",
-  ">=",
-  "==",
-  "!=",
-  "!",
-  "&",
-  "|",
-  "%in%",
-  "abs",
-  "sqrt",
-  "exp",
-  "log",
-  "log2",
-  "log10",
-  "round",
-  "floor",
-  "ceiling",
-  "pmin",
-  "pmax",
-  "ifelse",
-  "is.na",
-  "as.numeric",
-  "as.character",
-  "nchar",
-  "tolower",
-  "toupper",
-  "substr",
-  "startsWith",
-  "endsWith",
-  "grepl"
-)
+itemwise_functions <- strsplit(
+  paste(
+    "( + - * / ^ %% %/% < <= > >= == != ! & | %in% abs sqrt exp log log2 log10 round floor ceiling",
+    paste(
+      "pmin pmax ifelse is.na as.numeric as.character",
+      "nchar tolower toupper substr startsWith endsWith"
+    ),
+    "grepl"
+  ),
+  " "
+)[[1]]
 
 # The `values` of an expression for all items, and the `side` of the pattern that it is about.
 item_values <- function(expression, scope, complete = TRUE) {
@@ -131,13 +103,11 @@ apply_itemwise <- function(expression, args, varies, scope) {
       "To test for several values, use %in%."
     )
   }
-  names_items <- operator %in%
-    c("%in%", "==", "!=") &&
-    any(vapply(args[varies], identical, NA, scope$labels))
-  if (names_items) {
-    args[!varies] <- lapply(args[!varies], function(given) {
-      scope$labels[match_items(given, scope$labels, "where")]
-    })
+  if (operator %in% c("%in%", "==", "!=") && any(vapply(as.list(expression)[-1], is_side, NA))) {
+    args[!varies] <- lapply(args[!varies], known_items, scope)
+  }
+  if (operator == "ifelse") {
+    args <- lapply(args, rep, length.out = length(scope$labels))
   }
   values <- tryCatch(
     do.call(operator, args, envir = baseenv()),
@@ -145,11 +115,31 @@ apply_itemwise <- function(expression, args, varies, scope) {
       refuse_part(expression, paste("fails:", conditionMessage(problem)))
     }
   )
+  if (operator %in% names(arithmetic)) {
+    values <- without_rounding(values, args, operator)
+  }
   # These two would turn a missing attribute into FALSE.
   if (operator %in% c("%in%", "grepl")) {
     values[is.na(args[varies][[1]])] <- NA
   }
   values
+}
+
+is_side <- function(expression) {
+  is.name(expression) && as.character(expression) %in% c("items", "lhs", "rhs")
+}
+
+known_items <- function(items, scope) {
+  if (length(items) == 0) character() else scope$labels[match_items(items, scope$labels, "where")]
+}
+
+# Drops the digits of a result that are only rounding error, so that 3 * 0.1 is 0.3 and
+# 1000.1 - 1000 is 0.1. A quotient that is no short decimal keeps all of its digits.
+without_rounding <- function(values, args, operator) {
+  size <- if (operator %in% c("+", "-")) do.call(pmax, lapply(args, abs)) else abs(values)
+  rounded <- round(values, pmin(pmax(13 - ceiling(log10(size)), 0), 300))
+  near <- which(abs(rounded - values) <= 2 * .Machine$double.eps * size)
+  replace(values, near, rounded[near])
 }
 
 # `items`, `lhs`, `price` or `lhs$price`.
@@ -161,6 +151,13 @@ item_column <- function(expression, scope) {
     backtick = FALSE
   )
   sides <- c(items = "both", lhs = "left", rhs = "right")
+  if (all(parts[1] == "items", length(parts) == 2, is.data.frame(get0("items", scope$env)))) {
+    refuse_part(
+      expression,
+      "could mean the pattern's items or your table",
+      "For the pattern, write the attribute alone. For the table, compute the value beforehand."
+    )
+  }
   if (!parts[1] %in% names(sides)) {
     parts <- c("items", parts)
   }

@@ -11,15 +11,24 @@ opposites <- c("<=" = ">", "<" = ">=", ">=" = "<", ">" = "<=", "==" = "!=", "!="
 
 # `scope` has the `labels` of the items, their `attributes` and the names of the pattern's `sides`.
 parse_constraint <- function(quosure, scope) {
-  expression <- rlang::quo_get_expr(quosure)
   scope$env <- rlang::quo_get_env(quosure)
-  # A variable may hold the expression.
-  if (is.name(expression) && !mentions_items(expression, scope)) {
+  expression <- rlang::quo_get_expr(quosure)
+  # The condition may be quoted, or be held by a variable.
+  if (
+    operator_of(expression) %in%
+      c("~", "quote") ||
+      (is.name(expression) && !mentions_items(expression, scope))
+  ) {
     expression <- constant_value(expression, scope)
-    if (inherits(expression, "formula")) {
-      scope$env <- environment(expression)
-      expression <- expression[[length(expression)]]
-    }
+  }
+  if (inherits(expression, "formula")) {
+    scope$env <- environment(expression)
+  }
+  if (inherits(expression, c("formula", "expression"))) {
+    expression <- expression[[length(expression)]]
+  }
+  if (is.null(expression)) {
+    return(NULL)
   }
   if (length(all.names(expression)) > 500) {
     stop_lode(
@@ -103,11 +112,22 @@ parse_condition <- function(expression, scope, negated) {
   } else {
     parse_set_test(expression, scope)
   }
-  node$text <- deparse1(if (negated) call("!", call("(", expression)) else expression)
-  if (negated) {
-    node$op <- opposites[[node$op]]
+  finish_test(
+    node,
+    deparse1(if (negated) call("!", call("(", expression)) else expression),
+    negated
+  )
+}
+
+# Gives comparisons, which may be joined by "both", their text and their negation.
+finish_test <- function(node, text, negated) {
+  if (node$op == "both") {
+    return(list(
+      op = if (negated) "either" else "both",
+      args = lapply(node$args, finish_test, text, negated)
+    ))
   }
-  node
+  comparison(if (negated) opposites[[node$op]] else node$op, node$args[[1]], node$args[[2]], text)
 }
 
 parse_number <- function(expression, scope) {
@@ -171,7 +191,9 @@ parse_set_test <- function(expression, scope) {
   }
   if (operator_of(inner) == "%in%" && !mentions_items(inner[[2]], scope)) {
     test <- parse_membership(inner, scope, operator)
-    return(comparison(">=", marked(test$side, test$marks), constant(test$needed), ""))
+    counts <- lapply(test$marks, function(marks) marked(test$side, marks))
+    tests <- lapply(counts, comparison, operator = ">=", right = constant(test$needed), text = "")
+    return(Reduce(function(a, b) list(op = "both", args = list(a, b)), tests))
   }
   if (identical(inner, expression)) {
     refuse_part(
@@ -195,19 +217,20 @@ parse_set_test <- function(expression, scope) {
 parse_membership <- function(expression, scope, quantifier) {
   wanted <- unique(constant_value(expression[[2]], scope))
   column <- item_values(expression[[3]], scope)
-  if (identical(column$values, scope$labels)) {
-    wanted <- scope$labels[match_items(wanted, scope$labels, "where")]
+  if (is_side(expression[[3]])) {
+    wanted <- known_items(wanted, scope)
   }
   if (quantifier == "%in%" && length(wanted) != 1) {
     refuse_part(expression, "tests several values", "Wrap it in all() or any().")
   }
   marks <- column$values %in% wanted
   if (quantifier == "all" && length(wanted) > 1 && anyDuplicated(column$values[marks]) > 0) {
-    refuse_part(
-      expression,
-      "asks for several values that items share",
-      "Join one test for each with &."
-    )
+    # Items share these values, so each needs a count of its own.
+    return(list(side = column$side, marks = lapply(wanted, `==`, column$values), needed = 1))
   }
-  list(side = column$side, marks = marks, needed = if (quantifier == "all") length(wanted) else 1)
+  list(
+    side = column$side,
+    marks = list(marks),
+    needed = if (quantifier == "all") length(wanted) else 1
+  )
 }

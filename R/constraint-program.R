@@ -23,19 +23,21 @@ program_ops <- c(
 # `text`. `parents` forbids an item together with an ancestor.
 as_constraint <- function(quosure, items, baskets, sides, parents = integer()) {
   size <- length(baskets$labels)
-  if (is.null(quosure) || rlang::quo_is_null(quosure)) {
-    if (!is.null(items)) {
-      stop_lode("{.arg items} gives attributes for {.arg where}, which is missing.")
-    }
+  if (is.null(quosure) && !is.null(items)) {
+    stop_lode("{.arg items} gives attributes for {.arg where}, which is missing.")
+  }
+  tree <- if (!is.null(quosure)) {
+    parse_constraint(
+      quosure,
+      constraint_scope(baskets$labels, items %||% baskets[["item_info"]], sides)
+    )
+  }
+  if (is.null(tree)) {
     return(list(
       program = if (length(parents) > 0) constraint_program(NULL, size, parents),
       required = logical()
     ))
   }
-  tree <- parse_constraint(
-    quosure,
-    constraint_scope(baskets$labels, items %||% baskets[["item_info"]], sides)
-  )
   list(
     program = constraint_program(tree, size, parents),
     required = required_items(tree, size),
@@ -44,7 +46,7 @@ as_constraint <- function(quosure, items, baskets, sides, parents = integer()) {
 }
 
 constraint_program <- function(tree, size, parents = integer()) {
-  steps <- if (!is.null(tree)) postfix(tree)
+  steps <- if (!is.null(tree)) program_steps(tree)
   field <- function(name, absent) vapply(steps, function(step) step[[name]] %||% absent, absent)
   values <- lapply(steps, `[[`, "values")
   reads <- !vapply(values, is.null, NA)
@@ -58,7 +60,7 @@ constraint_program <- function(tree, size, parents = integer()) {
   )
 }
 
-postfix <- function(node) {
+program_steps <- function(node) {
   if (is.null(node[["args"]])) {
     return(list(node))
   }
@@ -68,7 +70,7 @@ postfix <- function(node) {
     limit <- node$args[[3 - i]]
     if (limit$op == "constant" && is.finite(limit$value)) node$args[[i]]$value <- limit$value
   }
-  c(postfix(node$args[[1]]), postfix(node$args[[2]]), list(node["op"]))
+  c(program_steps(node$args[[1]]), program_steps(node$args[[2]]), list(node["op"]))
 }
 
 # `a > b` as `b < a`.
@@ -81,8 +83,8 @@ facing_up <- function(node) {
 }
 
 # The parts of a condition that are joined by the given operators.
-parts_of <- function(node, joints = "both") {
-  if (node$op %in% joints) do.call(c, lapply(node$args, parts_of, joints)) else list(node)
+condition_parts <- function(node, joints = "both") {
+  if (node$op %in% joints) do.call(c, lapply(node$args, condition_parts, joints)) else list(node)
 }
 
 condition_text <- function(node, within = "either") {
@@ -90,7 +92,7 @@ condition_text <- function(node, within = "either") {
     return(node$text)
   }
   text <- paste(
-    vapply(node$args, condition_text, "", node$op),
+    unique(vapply(node$args, condition_text, "", node$op)),
     collapse = if (node$op == "both") " & " else " | "
   )
   if (node$op == "either" && within == "both") paste0("(", text, ")") else text
@@ -99,7 +101,7 @@ condition_text <- function(node, within = "either") {
 # The smallest group of items of which every pattern must hold one, or nothing. The search starts
 # from these, which is how a succinct, monotone condition is pushed.
 required_items <- function(tree, size) {
-  groups <- lapply(parts_of(tree), function(part) {
+  groups <- lapply(condition_parts(tree), function(part) {
     form <- simple_form(part)
     if (is.null(form)) {
       return(NULL)

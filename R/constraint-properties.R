@@ -18,9 +18,9 @@
 #' * Other names are looked up where you call the function. `where` may also be a variable that
 #'   holds a quoted expression or a formula. It may have up to 500 names and operators.
 #'
-#' `min()`, `max()`, `mean()` and `range()` of an empty side satisfy no comparison, negated or not.
-#' Values that differ only by rounding count as equal, so `0.1 + 0.2 + 0.3 <= 0.6` holds in any
-#' order.
+#' `min()`, `max()`, `mean()` and `range()` of an empty side satisfy no comparison, negated or not,
+#' nor does 0 / 0. Values that differ only by rounding count as equal, so `0.1 + 0.2 + 0.3 <= 0.6`
+#' holds in any order.
 #'
 #' @section Properties:
 #' * **Anti-monotone**: if a set satisfies it, so do its subsets.
@@ -50,7 +50,8 @@
 #' @return A data frame with a row for each comparison (two for `==`) and, if there are several, one
 #'   for the whole: its `constraint`, its `kind` (`"1-var"` or `"2-var"`), whether it is
 #'   `anti_monotone` and `monotone`, whether it is `succinct` (`"yes"`, `"weakly"` or `"no"`), and
-#'   how it is `convertible`, or `NA`.
+#'   how it is `convertible`. That is stated for a `mean()` or `sum()` that is compared with a
+#'   constant, and is `NA` otherwise.
 #' @concept Einschränkungen
 #' @concept Anti-Monotonizität
 #' @concept Constraint-basiertes Pruning
@@ -68,12 +69,15 @@ constraint_properties <- function(where, items) {
     rlang::enquo(where),
     constraint_scope(NULL, items, c("items", "lhs", "rhs"))
   )
-  parts <- do.call(c, lapply(parts_of(tree, c("both", "either")), split_equality))
+  if (is.null(tree)) {
+    stop_lode("{.arg where} is NULL.")
+  }
+  parts <- do.call(c, lapply(condition_parts(tree, c("both", "either")), split_equality))
   table <- do.call(rbind, lapply(parts, comparison_properties))
   if (nrow(table) == 1) {
     return(table)
   }
-  one_side <- length(unique(unlist(lapply(parts, sides_in)))) <= 1
+  one_side <- all(table$kind == "1-var")
   rbind(
     table,
     data.frame(

@@ -113,9 +113,18 @@ event_names <- function() {
   )
 }
 
+refuse_date_and_time <- function(keys) {
+  if (any(keys %in% c("date", "datum", "day")) && any(keys %in% c("time", "zeit"))) {
+    stop_lode("{.arg x} has both a date and a time. Join them, and name the column as {.arg time}.")
+  }
+}
+
 # The places of the columns; `time` is absent if there is none.
 event_columns <- function(x, given) {
   by_order <- isFALSE(given$time)
+  if (is.null(given$time)) {
+    refuse_date_and_time(name_keys(names(x)))
+  }
   given <- Filter(Negate(is.null), given[c("id", if (!by_order) "time", "item")])
   columns <- Map(find_column, given, list(names(x)), names(given))
   for (role in setdiff(c("id", "item", if (!by_order) "time"), names(given))) {

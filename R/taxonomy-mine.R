@@ -12,8 +12,9 @@
 #' @inheritParams mine_rules
 #' @inheritParams as_taxonomy
 #' @param x Baskets, or anything that [as_baskets()] takes.
-#' @param support,min_count A number, or a numeric vector with one for each of `levels`: the least
-#'   share or number of baskets. Give one of the two; the default is a support of 0.1.
+#' @param support,min_count A number, or a numeric vector with one for each of `levels`, in their
+#'   order or by name: the least share or number of baskets. Give one of the two; the default is a
+#'   support of 0.1.
 #' @param levels A vector of the names or numbers of the levels to mine, or `NULL` for all, from the
 #'   top.
 #' @param crossing `TRUE` or `FALSE`: whether a pattern may mix levels.
@@ -97,7 +98,7 @@ mine_levels <- function(
   x <- as_baskets(x)
   taxonomy <- current(as_taxonomy(taxonomy %||% x))
   levels <- find_levels(levels %||% seq_along(taxonomy$level_names), taxonomy, "levels")
-  least <- level_counts(support, min_count, length(levels), length(x))[order(levels)]
+  least <- level_counts(support, min_count, taxonomy$level_names[levels], length(x))[order(levels)]
   levels <- sort(levels)
   extended <- extend_baskets(x, taxonomy, levels)
   baskets <- current(extended)
@@ -125,7 +126,9 @@ mine_levels <- function(
     refuse_patterns(limit, c(itemsets = "mine fewer levels"))("patterns")
   }
   about <- current(parts[[1]])$about
-  about[c("min_count", "effort", "mined")] <- NULL
+  about[c("min_count", "mined")] <- NULL
+  work <- do.call(rbind, lapply(parts, glance))
+  about$effort[c("scans", "candidates")] <- lapply(work[c("scans", "candidates")], sum)
   about$taxonomy <- list(
     min_count = stats::setNames(least, taxonomy$level_names[levels]),
     crossing = crossing,
@@ -135,13 +138,27 @@ mine_levels <- function(
 }
 
 level_counts <- function(support, min_count, levels, baskets) {
-  if (!max(length(support), length(min_count)) %in% c(0, 1, levels)) {
-    stop_lode("Give one threshold, or one for each of the {counted(levels, 'level')}.")
+  by_level <- function(given) {
+    if (
+      !length(given) %in% c(0, 1, length(levels)) ||
+        !(is.null(names(given)) || setequal(names(given), levels))
+    ) {
+      stop_lode(
+        paste(
+          "Give one threshold, or one for each of the",
+          "{counted(length(levels), 'level')}: {toString(levels)}."
+        )
+      )
+    }
+    if (is.null(names(given))) {
+      rep(given, length.out = length(levels) * (length(given) > 0))
+    } else {
+      given[levels]
+    }
   }
-  on_level <- function(given, level) if (length(given) > 1) given[level] else given
   vapply(
-    seq_len(levels),
-    function(level) least_count(on_level(support, level), on_level(min_count, level), baskets),
+    seq_along(levels),
+    function(level) least_count(by_level(support)[level], by_level(min_count)[level], baskets),
     1L
   )
 }

@@ -12,7 +12,8 @@
 #'   [as_baskets()] takes.
 #'   * A data frame with the items in its first column, their categories in the second, and ever
 #'     broader ones after it. The column names name the levels.
-#'   * A data frame with the columns `child` and `parent`, or a character vector of parents that is
+#'   * A data frame with the columns `child` (any name, if there are only two) and `parent`, or a
+#'   character vector of parents that is
 #'     named by their children. Branches may then differ in depth.
 #'   * `transactions` of the arules package, or baskets made from them, whose item information has
 #'     columns such as `level2` and `level1`.
@@ -40,6 +41,9 @@ as_taxonomy <- function(x) {
   }
   x <- taxonomy_table(x)
   edges <- match(c("child", "parent"), tolower(names(x)))
+  if (ncol(x) == 2 && !is.na(edges[2])) {
+    edges[1] <- 3 - edges[2]
+  }
   columns <- lapply(as.list(x)[if (anyNA(edges)) TRUE else edges], function(column) {
     labels <- value_labels(column)
     replace(labels, !is.na(labels), normal_text(labels[!is.na(labels)]))

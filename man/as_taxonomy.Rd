@@ -21,7 +21,8 @@ roll_up(x, level, taxonomy = NULL)
 \itemize{
 \item A data frame with the items in its first column, their categories in the second, and ever
 broader ones after it. The column names name the levels.
-\item A data frame with the columns \code{child} and \code{parent}, or a character vector of parents that is
+\item A data frame with the columns \code{child} (any name, if there are only two) and \code{parent}, or a
+character vector of parents that is
 named by their children. Branches may then differ in depth.
 \item \code{transactions} of the arules package, or baskets made from them, whose item information has
 columns such as \code{level2} and \code{level1}.

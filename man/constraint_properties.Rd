@@ -17,7 +17,8 @@ in the first column. The signs of an attribute's values decide some properties.}
 A data frame with a row for each comparison (two for \code{==}) and, if there are several, one
 for the whole: its \code{constraint}, its \code{kind} (\code{"1-var"} or \code{"2-var"}), whether it is
 \code{anti_monotone} and \code{monotone}, whether it is \code{succinct} (\code{"yes"}, \code{"weakly"} or \code{"no"}), and
-how it is \code{convertible}, or \code{NA}.
+how it is \code{convertible}. That is stated for a \code{mean()} or \code{sum()} that is compared with a
+constant, and is \code{NA} otherwise.
 }
 \description{
 The argument \code{where} of \code{\link[=mine_itemsets]{mine_itemsets()}} and \code{\link[=mine_rules]{mine_rules()}} is an R expression over the
@@ -41,9 +42,9 @@ arithmetic, comparisons, \code{\%in\%}, \code{ifelse()}, and the usual functions
 holds a quoted expression or a formula. It may have up to 500 names and operators.
 }
 
-\code{min()}, \code{max()}, \code{mean()} and \code{range()} of an empty side satisfy no comparison, negated or not.
-Values that differ only by rounding count as equal, so \code{0.1 + 0.2 + 0.3 <= 0.6} holds in any
-order.
+\code{min()}, \code{max()}, \code{mean()} and \code{range()} of an empty side satisfy no comparison, negated or not,
+nor does 0 / 0. Values that differ only by rounding count as equal, so \code{0.1 + 0.2 + 0.3 <= 0.6}
+holds in any order.
 }
 
 \section{Properties}{

@@ -39,8 +39,9 @@ mine_level_itemsets(
 \item{taxonomy}{Anything that \code{as_taxonomy()} takes. \code{NULL} takes the hierarchy that came with
 \code{x}.}
 
-\item{support, min_count}{A number, or a numeric vector with one for each of \code{levels}: the least
-share or number of baskets. Give one of the two; the default is a support of 0.1.}
+\item{support, min_count}{A number, or a numeric vector with one for each of \code{levels}, in their
+order or by name: the least share or number of baskets. Give one of the two; the default is a
+support of 0.1.}
 
 \item{confidence}{A number from 0 to 1: the least confidence.}
 

@@ -36,3 +36,9 @@ test_that("quantitative rules can conclude an attribute", {
   expect_equal(rules$lhs, c("{Petal.Length=(-Inf,2.96667]}", "{Petal.Width=(-Inf,0.9]}"))
   expect_equal(rules$rhs, rep("{Species=setosa}", 2))
 })
+
+test_that("ties at the maximum still split, and labels hold their members", {
+  expect_equal(tabulate(bin_columns(1 - mtcars$am, 2, "depth")), c(13, 19))
+  expect_equal(tabulate(bin_columns(1:91, 10, "depth")), c(10, rep(9, 9)))
+  expect_equal(levels(bin_columns(c(1e6, 1000001.8, 1000003), 2))[1], "(-Inf,1000001.5]")
+})

@@ -304,3 +304,36 @@ test_that("item information that came with the baskets can be used", {
   rules <- mine_rules(x, 0.01, 0.3, where = all(rhs$level2 == "dairy produce"))
   expect_identical(counts_of(rules), counts_of(mine_rules(x, 0.01, 0.3, rhs = dairy)))
 })
+
+test_that("the table of items means the same in any order, and keeps its types", {
+  table <- data.frame(id = c(3, 1, 2), v = c(30, 1, 2))
+  small <- function(items) mine_itemsets(list(1:3), 1, where = sum(v) <= 5, items = items)$items
+  expect_equal(small(table[order(table$id), ]), c("{1}", "{2}", "{1, 2}"))
+  expect_equal(
+    small(data.frame(name = c("x", "y", "z"), item = table$id, v = table$v)),
+    small(table)
+  )
+  sizes <- c("small", "medium", "large")
+  table$size <- ordered(rev(sizes), sizes)
+  expect_equal(
+    mine_itemsets(list(1:3), 1, where = all(size <= "medium"), items = table)$items,
+    small(table)
+  )
+})
+
+test_that("expressions mean what they mean in R", {
+  flag <- TRUE
+  expect_length(subsets(where = sum(ifelse(flag, price, 0)) <= 40), 12)
+  expect_length(subsets(where = all(price * 0.1 + 0.2 <= 2.1)), 7)
+  expect_length(subsets(where = sum((price + 1000.1) - 1000) == 10.1), 1)
+  expect_length(subsets(where = sum(price) / sum(food) > 1000), 7)
+  expect_length(subsets(where = all(c(TRUE, FALSE) %in% food)), 3 * 7)
+  expect_length(subsets(where = !all(c(TRUE, FALSE) %in% food)), 3 + 7)
+  expect_length(subsets(where = any(items %in% character())), 0)
+  nothing <- NULL
+  expect_length(subsets(where = nothing), 31)
+  held <- expression(sum(price) <= 40)
+  expect_equal(lengths(list(subsets(where = held), subsets(where = ~ sum(price) <= 40))), c(12, 12))
+  items <- prices
+  expect_lode_error(subsets(where = max(price) < mean(items$price)), "or your table")
+})

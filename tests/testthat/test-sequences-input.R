@@ -121,3 +121,7 @@ test_that("a malformed SPMF file is an error that names the line", {
   expect_lode_error(read_sequences(text_file("# nothing")), "holds no sequences")
   expect_lode_error(read_sequences(text_file("")), "holds no sequences")
 })
+test_that("a time of day is not taken without its date", {
+  events <- data.frame(id = 1, date = as.Date("2020-01-01") + 1:0, time = c(9, 17), item = 1:2)
+  expect_lode_error(as_sequences(events), "both a date and a time")
+})

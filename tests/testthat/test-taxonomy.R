@@ -34,6 +34,8 @@ test_that("Han and Fu's baskets give their itemsets on each level", {
   found <- mine_level_itemsets(han_fu, paths, min_count = c(4, 3, 3))
   expect_equal(counts_of(found), expected[order(names(expected), method = "radix")])
   expect_match(printed(found), "4 on group, 3 on kind, 3 on item; each pattern is on one level")
+  named <- mine_level_itemsets(han_fu, paths, min_count = c(item = 3, kind = 3, group = 4))
+  expect_identical(counts_of(named), counts_of(found))
   crossing <- counts_of(mine_level_itemsets(han_fu, paths, min_count = c(4, 3, 3), crossing = TRUE))
   expect_equal(crossing[["{2, 11}"]], 4)
   expect_false("{1, 11}" %in% names(crossing))
@@ -147,6 +149,7 @@ test_that("bad taxonomies are named", {
     "cycle: \"[abc]\" is its own"
   )
   expect_lode_error(as_taxonomy(c(a = "a")), "cycle")
+  expect_lode_error(as_taxonomy(data.frame(item = 1:2, parent = 2:1)), "cycle")
   expect_lode_error(as_taxonomy(c(a = "b", a = "c")), "\"a\" has several parents")
   expect_lode_error(
     as_taxonomy(data.frame(item = 1:2, kind = "k", group = 1:2)),

@@ -34,7 +34,11 @@ struct Constraint::Interval {
   Interval scaled(Interval other, bool divide, bool exact) const {
     const Interval all{-__builtin_inf(), __builtin_inf()};
     if (empty() || other.empty()) return none();
-    if (divide && other.lower <= 0 && other.upper >= 0) return exact ? none() : all;
+    if (divide && other.lower <= 0 && other.upper >= 0) {
+      if (!exact) return all;
+      if (lower <= 0 && upper >= 0) return none();
+      return lower > 0 ? Interval{all.upper, all.upper} : Interval{all.lower, all.lower};
+    }
     Interval result{all.upper, all.lower};
     for (const double a : {lower, upper}) {
       for (const double b : {other.lower, other.upper}) {
