@@ -32,6 +32,16 @@ missing_packages <- function(root, fields) {
   unique(names[!present])
 }
 
+# testthat needs fs, whose current release needs either libuv or cmake; and current arules needs
+# R 4.5. Where these are lacking, earlier releases serve.
+earlier_releases <- function(wanted) {
+  needs_fs <- "testthat" %in% wanted && !nzchar(system.file(package = "fs"))
+  c(
+    fs = if (needs_fs && .Platform$pkgType == "source" && !nzchar(Sys.which("cmake"))) "1.6.6",
+    arules = if ("arules" %in% wanted && getRversion() < "4.5") "1.7-7"
+  )
+}
+
 install_missing <- function(root, fields, except = character()) {
   absent <- function() setdiff(missing_packages(root, fields), except)
   wanted <- absent()
@@ -39,21 +49,20 @@ install_missing <- function(root, fields, except = character()) {
     return(invisible())
   }
   message("Installing ", toString(wanted), " into ", writable_library())
-  # Current arules needs R 4.5; this release runs on R 4.0 and later.
-  old_arules <- "arules" %in% wanted && getRversion() < "4.5"
-  wanted <- setdiff(wanted, if (old_arules) "arules")
+  Sys.setenv(USE_BUNDLED_LIBUV = "1")
+  earlier <- earlier_releases(wanted)
+  for (name in names(earlier)) {
+    archive <- sprintf(
+      "%1$s/src/contrib/Archive/%2$s/%2$s_%3$s.tar.gz",
+      cran()[1],
+      name,
+      earlier[name]
+    )
+    utils::install.packages(archive, writable_library(), NULL, type = "source", quiet = TRUE)
+  }
+  wanted <- setdiff(wanted, names(earlier))
   if (length(wanted) > 0) {
     utils::install.packages(wanted, writable_library(), repos = cran(), Ncpus = 2, quiet = TRUE)
-  }
-  if (old_arules) {
-    archive <- paste0(cran()[1], "/src/contrib/Archive/arules/arules_1.7-7.tar.gz")
-    utils::install.packages(
-      archive,
-      writable_library(),
-      repos = NULL,
-      type = "source",
-      quiet = TRUE
-    )
   }
   if (length(absent()) > 0) {
     stop(
