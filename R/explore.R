@@ -143,9 +143,12 @@ save_plots <- function(plots, out) {
     stop_lode("The folder {quoted(folder)} cannot be written to. Name another as {.arg out}.")
   }
   paths <- file.path(folder, paste0(names(plots), ".png"))
+  # A graphics device would read % in the user's path as a format.
+  drawn <- tempfile(fileext = ".png")
+  on.exit(unlink(drawn))
   for (i in seq_along(plots)) {
-    # A graphics device reads % in a file name as a format.
-    ggplot2::ggsave(gsub("%", "%%", paths[i]), plots[[i]], width = 7, height = 5, dpi = 130)
+    ggplot2::ggsave(drawn, plots[[i]], width = 7, height = 5, dpi = 130)
+    if (!file.copy(drawn, paths[i])) stop_lode("{quoted(paths[i])} could not be written.")
   }
   cat("\nPlots saved:", paths, sep = "\n  ")
   paths
