@@ -16,10 +16,8 @@ as_timed_transactions <- function(x) {
   events <- as.data.frame(x)
   events$sequence <- match(events$sequence, unique(events$sequence))
   opens <- !duplicated(events$sequence * (max(events$time) + 1) + events$time)
-  transactions <- lode::as_arules(lode::as_baskets(data.frame(
-    id = cumsum(opens),
-    item = events$item
-  )))
+  long <- data.frame(id = cumsum(opens), item = events$item)
+  transactions <- lode::as_arules(lode::as_baskets(long, format = "long"))
   arules::transactionInfo(transactions) <- data.frame(
     sequenceID = events$sequence[opens],
     eventID = as.integer(events$time[opens])
