@@ -1,9 +1,3 @@
-# n rows around k centres that are uniform on [-10, 10]^d, with normal noise.
-blobs <- function(n, d, k, sd) {
-  centers <- matrix(stats::runif(k * d, -10, 10), k)
-  centers[sample.int(k, n, replace = TRUE), , drop = FALSE] + stats::rnorm(n * d, sd = sd)
-}
-
 # 20 rounds of Lloyd's algorithm from the same rows: both sides must end with the same clusters.
 lloyd <- function(points, k, target = 2, files = NULL, form = identity) {
   answer <- function(fit) list(unname(fit$cluster), unname(fit$centers), fit$tot.withinss)

@@ -8,6 +8,12 @@
 # A contender has `run(prepared)`, which is timed, and two functions that are not: `prepare(input)`
 # and `answer(result)`, which reduces the result to something that all.equal() can compare.
 
+# n rows around k centres that are uniform on [-10, 10]^d, with normal noise.
+blobs <- function(n, d, k, sd) {
+  centers <- matrix(stats::runif(k * d, -10, 10), k)
+  centers[sample.int(k, n, replace = TRUE), , drop = FALSE] + stats::rnorm(n * d, sd = sd)
+}
+
 load_cases <- function(folder) {
   files <- list.files(folder, "^cases-.*[.]R$", full.names = TRUE)
   do.call(c, lapply(files, function(file) source(file, new.env())$value))

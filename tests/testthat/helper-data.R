@@ -34,3 +34,9 @@ text_file <- function(lines, end = "\n", env = parent.frame()) {
   writeBin(charToRaw(enc2utf8(paste0(lines, end, collapse = ""))), path)
   path
 }
+
+# The objects of a family, as the first version that had them saved them.
+saved_objects <- function(family) {
+  files <- list.files(testthat::test_path("fixtures"), paste0("^format-[0-9]+-", family, "[.]rds$"))
+  readRDS(testthat::test_path("fixtures", files[1]))$objects
+}

@@ -1,16 +1,20 @@
-test_that("objects saved in every format open whole", {
-  for (version in seq_len(format_version)) {
-    saved <- readRDS(test_path("fixtures", paste0("format-", version, ".rds")))
+for (file in list.files(test_path("fixtures"), "^format-.*[.]rds$")) {
+  test_that(paste("the objects in", file, "open whole"), {
+    saved <- readRDS(test_path("fixtures", file))
     expect_equal(lapply(saved$objects, as.data.frame), saved$tables)
     for (object in saved$objects) {
       expect_output(print(object))
       expect_output(str(object))
       expect_gt(nrow(drawn(plot(object))[[1]]), 0)
     }
-    expect_equal(predict(saved$objects$kmeans, c(80, 15)), 2)
-    expect_length(drop_redundant(saved$objects$rules), 4)
-    expect_length(mine_itemsets(saved$objects$baskets, min_count = 2), 13)
-  }
+  })
+}
+
+test_that("saved clusterings and patterns can be computed with", {
+  saved <- saved_objects("kmeans-patterns")
+  expect_equal(predict(saved$kmeans, c(80, 15)), 2)
+  expect_length(drop_redundant(saved$rules), 4)
+  expect_length(mine_itemsets(saved$baskets, min_count = 2), 13)
 })
 
 test_that("an object of a later format asks for an update", {
