@@ -8,8 +8,8 @@ basket_names <- c(
   ),
   "^(t|session|visit)",
   "^(|customer|user|member|kunde|kunden)"
-)
-basket_names <- paste0(basket_names, "(id|no|nr|num|number|nummer)?$")
+) |>
+  paste0("(id|no|nr|num|number|nummer)?$")
 item_names <- paste0(
   "^(item|items|product|article|artikel|produkt|ware|sku|page|stockcode|description)",
   c("(name|description|bezeichnung)?$", "(id|no|nr|code|number|nummer)$")
