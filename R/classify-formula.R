@@ -1,0 +1,145 @@
+# Formulas as plain data. Neither terms() nor model.frame() is used: they copy the rows, take
+# quadratic time in the columns, and tie the result to an environment.
+
+# The `response` and the named `terms` of a formula, as expressions. `.` stands for the `columns`
+# that are neither in the response nor `reserved`.
+parse_formula <- function(formula, columns, reserved = NULL) {
+  response <- formula[[2]]
+  rest <- setdiff(columns, c(all.vars(response), reserved))
+  terms <- list()
+  for (part in formula_parts(formula[[3]])) {
+    found <- if (identical(part$term, quote(.))) {
+      lapply(stats::setNames(nm = rest), as.name)
+    } else {
+      named_term(part$term, columns, part$add)
+    }
+    terms <- if (part$add) c(terms, found) else terms[!names(terms) %in% names(found)]
+  }
+  if (term_label(response) %in% names(terms)) {
+    stop_lode("{quoted(term_label(response))} is on both sides of {.arg formula}.")
+  }
+  list(response = response, terms = terms[!duplicated(names(terms))])
+}
+
+# The summands in order, each with whether to `add` it. A long sum is walked, not recursed into.
+formula_parts <- function(side, add = TRUE) {
+  parts <- list()
+  while (rlang::is_call(side, c("+", "-", "("))) {
+    plus <- !identical(side[[1]], quote(`-`))
+    if (length(side) == 3) {
+      parts[[length(parts) + 1]] <- formula_parts(side[[3]], add == plus)
+    } else {
+      add <- add == plus
+    }
+    side <- side[[2]]
+  }
+  c(list(list(term = side, add = add)), unlist(rev(parts), recursive = FALSE))
+}
+
+term_label <- function(term) if (is.name(term)) as.character(term) else deparse1(term)
+
+named_term <- function(term, columns, add) {
+  label <- term_label(term)
+  if (identical(term, 1) && add) {
+    return(list())
+  }
+  if (rlang::is_call(term, c("*", ":", "^", "/", "%in%", "|", "offset")) || !is.language(term)) {
+    stop_lode(c(
+      "{.arg formula} may only add and remove features, which {.code {label}} does not.",
+      i = "Write arithmetic as {.code I(a * b)}, and join categories by {.code interaction(a, b)}."
+    ))
+  }
+  check_term_columns(term, columns)
+  stats::setNames(list(term), label)
+}
+
+check_term_columns <- function(term, columns) {
+  if (!any(all.vars(term) %in% columns)) {
+    stop_lode(
+      "{.arg formula} has {quoted(name)}, but {.arg data} has no such column.",
+      name = c(all.vars(term), term_label(term))[1]
+    )
+  }
+}
+
+# What the `names` in derived features stand for, other than in base R: values, and calls that
+# make functions. With them a feature can be computed after `env` is gone.
+capture_names <- function(names, env, found = list()) {
+  for (name in unique(names)) {
+    value <- if (!name %in% names(found)) get0(name, env)
+    if (is.null(value) || identical(value, get0(name, baseenv()))) {
+      next
+    }
+    if (!is.function(value)) {
+      found[[name]] <- if (is.language(value)) call("quote", value) else value
+    } else if (is.primitive(value)) {
+      found[[name]] <- value
+    } else {
+      found <- capture_function(name, value, found)
+    }
+  }
+  found
+}
+
+capture_function <- function(name, value, found) {
+  home <- environment(value)
+  if (isNamespace(home) && identical(get0(name, home), value)) {
+    found[[name]] <- call(":::", as.name(getNamespaceName(home)), as.name(name))
+    return(found)
+  }
+  code <- call("function", formals(value), body(utils::removeSource(value)))
+  found[[name]] <- code
+  used <- c(all.names(code[[3]]), unlist(lapply(formals(value), all.names)))
+  capture_names(setdiff(used, names(formals(value))), home, found)
+}
+
+captured_scope <- function(captured) {
+  scope <- new.env(parent = baseenv())
+  for (name in names(captured)) {
+    scope[[name]] <- eval(captured[[name]], scope)
+  }
+  scope
+}
+
+# The value of a term for the `rows` rows of the list `data`.
+term_values <- function(term, data, scope, rows, arg) {
+  values <- if (is.name(term)) {
+    data[[as.character(term)]]
+  } else {
+    tryCatch(eval(term, data, scope), error = function(error) {
+      stop_lode(
+        "{.code {term_label(term)}} cannot be computed from {.arg {arg}}: {reason}",
+        reason = conditionMessage(error)
+      )
+    })
+  }
+  if (!is.atomic(values) || NROW(values) != rows || length(dim(values)) > 2) {
+    stop_lode("{quoted(term_label(term))} must have one value for each row of {.arg {arg}}.")
+  }
+  values
+}
+
+# The term that gives new rows the values that they would have had among the training rows. For
+# scale() and poly() that is a call with their parameters. Other terms that look beyond their own
+# row, such as `x - mean(x)`, would silently mean something else in predict().
+settle_term <- function(term, values, data, scope) {
+  settled <- stats::makepredictcall(values, term)
+  probe <- unique(c(1L, NROW(values)))
+  inputs <- some_rows(data[intersect(all.vars(term), names(data))], probe)
+  alone <- tryCatch(
+    suppressWarnings(eval(settled, inputs, scope)),
+    error = function(error) NULL
+  )
+  plain <- function(x) as.vector(if (is.factor(x)) as.character(x) else unclass(x))
+  if (!isTRUE(all.equal(plain(alone), plain(some_rows(list(values), probe)[[1]])))) {
+    stop_lode(c(
+      "{.code {term_label(term)}} depends on more than its own row, so new rows cannot have it.",
+      i = "Put fixed numbers in its place, or add the feature to {.arg data} as a column."
+    ))
+  }
+  settled
+}
+
+some_rows <- function(columns, rows) {
+  lapply(columns, function(x) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows])
+}
