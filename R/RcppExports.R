@@ -21,6 +21,26 @@ core_silhouette <- function(settings, x, cluster, clusters, metric, lecture) {
     .Call(`_lode_core_silhouette`, settings, x, cluster, clusters, metric, lecture)
 }
 
+core_number_labels <- function(settings, x) {
+    .Call(`_lode_core_number_labels`, settings, x)
+}
+
+core_cross_labels <- function(settings, a, a_count, b, b_count) {
+    .Call(`_lode_core_cross_labels`, settings, a, a_count, b, b_count)
+}
+
+core_deal_within_strata <- function(settings, strata, count, deck, seed) {
+    .Call(`_lode_core_deal_within_strata`, settings, strata, count, deck, seed)
+}
+
+core_sum_errors <- function(settings, truth, predicted, baseline) {
+    .Call(`_lode_core_sum_errors`, settings, truth, predicted, baseline)
+}
+
+core_probability_losses <- function(settings, truth, probabilities) {
+    .Call(`_lode_core_probability_losses`, settings, truth, probabilities)
+}
+
 core_group_baskets <- function(settings, basket, item, baskets, items) {
     .Call(`_lode_core_group_baskets`, settings, basket, item, baskets, items)
 }

@@ -75,6 +75,70 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_number_labels
+SEXP core_number_labels(const Rcpp::List& settings, SEXP x);
+RcppExport SEXP _lode_core_number_labels(SEXP settingsSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_number_labels(settings, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cross_labels
+Rcpp::List core_cross_labels(const Rcpp::List& settings, SEXP a, SEXP a_count, SEXP b, SEXP b_count);
+RcppExport SEXP _lode_core_cross_labels(SEXP settingsSEXP, SEXP aSEXP, SEXP a_countSEXP, SEXP bSEXP, SEXP b_countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type a_count(a_countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b_count(b_countSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cross_labels(settings, a, a_count, b, b_count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_deal_within_strata
+Rcpp::IntegerVector core_deal_within_strata(const Rcpp::List& settings, SEXP strata, SEXP count, SEXP deck, SEXP seed);
+RcppExport SEXP _lode_core_deal_within_strata(SEXP settingsSEXP, SEXP strataSEXP, SEXP countSEXP, SEXP deckSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type deck(deckSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_deal_within_strata(settings, strata, count, deck, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_sum_errors
+Rcpp::NumericVector core_sum_errors(const Rcpp::List& settings, SEXP truth, SEXP predicted, SEXP baseline);
+RcppExport SEXP _lode_core_sum_errors(SEXP settingsSEXP, SEXP truthSEXP, SEXP predictedSEXP, SEXP baselineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type truth(truthSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type predicted(predictedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type baseline(baselineSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_sum_errors(settings, truth, predicted, baseline));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_probability_losses
+Rcpp::List core_probability_losses(const Rcpp::List& settings, SEXP truth, const Rcpp::NumericMatrix& probabilities);
+RcppExport SEXP _lode_core_probability_losses(SEXP settingsSEXP, SEXP truthSEXP, SEXP probabilitiesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type truth(truthSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type probabilities(probabilitiesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_probability_losses(settings, truth, probabilities));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_group_baskets
 Rcpp::List core_group_baskets(const Rcpp::List& settings, SEXP basket, SEXP item, SEXP baskets, SEXP items);
 RcppExport SEXP _lode_core_group_baskets(SEXP settingsSEXP, SEXP basketSEXP, SEXP itemSEXP, SEXP basketsSEXP, SEXP itemsSEXP) {
@@ -353,6 +417,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_kmeans", (DL_FUNC) &_lode_core_kmeans, 4},
     {"_lode_core_nearest_center", (DL_FUNC) &_lode_core_nearest_center, 4},
     {"_lode_core_silhouette", (DL_FUNC) &_lode_core_silhouette, 6},
+    {"_lode_core_number_labels", (DL_FUNC) &_lode_core_number_labels, 2},
+    {"_lode_core_cross_labels", (DL_FUNC) &_lode_core_cross_labels, 5},
+    {"_lode_core_deal_within_strata", (DL_FUNC) &_lode_core_deal_within_strata, 5},
+    {"_lode_core_sum_errors", (DL_FUNC) &_lode_core_sum_errors, 4},
+    {"_lode_core_probability_losses", (DL_FUNC) &_lode_core_probability_losses, 3},
     {"_lode_core_group_baskets", (DL_FUNC) &_lode_core_group_baskets, 5},
     {"_lode_core_count_items", (DL_FUNC) &_lode_core_count_items, 2},
     {"_lode_core_min_count", (DL_FUNC) &_lode_core_min_count, 2},

@@ -1,0 +1,82 @@
+#include "bind.h"
+
+#include "core/classify/labels.h"
+#include "core/classify/losses.h"
+
+using namespace lode;
+using namespace lode::bind;
+
+namespace {
+
+Span<const double> read_doubles(SEXP x) {
+  require_intact(TYPEOF(x) == REALSXP);
+  return {REAL_RO(x), static_cast<std::size_t>(XLENGTH(x))};
+}
+
+// Of an integer or logical vector. Asking only to read spares R a copy.
+Span<const Index> read_integers(SEXP x) {
+  require_intact(TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP);
+  return {INTEGER_RO(x), static_cast<std::size_t>(XLENGTH(x))};
+}
+
+Span<double> write_doubles(Rcpp::NumericVector& x) {
+  return {x.begin(), static_cast<std::size_t>(x.size())};
+}
+
+}  // namespace
+
+// NULL if `x` is not whole numbers that lie close together.
+// [[Rcpp::export(rng = false)]]
+SEXP core_number_labels(const Rcpp::List& settings, SEXP x) {
+  Session session(settings);
+  const Rcpp::IntegerVector codes = allocate<INTSXP>(XLENGTH(x));
+  const auto numbers = TYPEOF(x) == REALSXP
+                           ? number_labels(session.context(), read_doubles(x), integers(codes))
+                           : number_labels(session.context(), read_integers(x), integers(codes));
+  if (!numbers) return R_NilValue;
+  return Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("numbers") = to_r(*numbers));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_cross_labels(const Rcpp::List& settings, SEXP a, SEXP a_count, SEXP b,
+                             SEXP b_count) {
+  Session session(settings);
+  const LabelCells cells = cross_labels(session.context(), {read_integers(a), as_size(a_count)},
+                                        {read_integers(b), as_size(b_count)});
+  return Rcpp::List::create(Rcpp::Named("a") = to_r(cells.rows, 1),
+                            Rcpp::Named("b") = to_r(cells.columns, 1),
+                            Rcpp::Named("count") = to_r(cells.counts));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector core_deal_within_strata(const Rcpp::List& settings, SEXP strata, SEXP count,
+                                            SEXP deck, SEXP seed) {
+  Session session(settings);
+  Rcpp::IntegerVector dealt = allocate<INTSXP>(XLENGTH(strata));
+  deal_within_strata(session.context(), {read_integers(strata), as_size(count)},
+                     read_integers(deck), as_size(seed), integers(dealt));
+  return dealt;
+}
+
+// In the order of ErrorSums.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_sum_errors(const Rcpp::List& settings, SEXP truth, SEXP predicted,
+                                    SEXP baseline) {
+  Session session(settings);
+  const ErrorSums sums = sum_errors(session.context(), read_doubles(truth), read_doubles(predicted),
+                                    read_doubles(baseline));
+  return {sums.squared,      sums.absolute,         sums.baseline_squared, sums.baseline_absolute,
+          sums.truth_spread, sums.predicted_spread, sums.joint_spread};
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_probability_losses(const Rcpp::List& settings, SEXP truth,
+                                   const Rcpp::NumericMatrix& probabilities) {
+  Session session(settings);
+  Rcpp::NumericVector quadratic = allocate<REALSXP>(XLENGTH(truth));
+  Rcpp::NumericVector informational = allocate<REALSXP>(XLENGTH(truth));
+  probability_losses(session.context(), read_integers(truth), view(probabilities),
+                     write_doubles(quadratic), write_doubles(informational));
+  return Rcpp::List::create(Rcpp::Named("quadratic") = quadratic,
+                            Rcpp::Named("informational") = informational);
+}
