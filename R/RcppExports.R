@@ -121,6 +121,18 @@ core_spell_sets <- function(settings, patterns, nodes) {
     .Call(`_lode_core_spell_sets`, settings, patterns, nodes)
 }
 
+core_distances <- function(settings, space, queries, attributes) {
+    .Call(`_lode_core_distances`, settings, space, queries, attributes)
+}
+
+core_all_between <- function(settings, x, lower, upper) {
+    .Call(`_lode_core_all_between`, settings, x, lower, upper)
+}
+
+core_shorter_detour <- function(settings, d, tolerance) {
+    .Call(`_lode_core_shorter_detour`, settings, d, tolerance)
+}
+
 core_magnitudes <- function(settings, x) {
     .Call(`_lode_core_magnitudes`, settings, x)
 }

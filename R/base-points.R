@@ -153,7 +153,7 @@ as_distances <- function(x, arg = "x") {
   if (!is.double(x)) {
     storage.mode(x) <- "double"
   }
-  if (length(x) > 0 && !isTRUE(min(x) >= 0 && max(x) <= largest_value)) {
+  if (length(x) > 0 && !call_core(core_all_between, x, 0, largest_value)) {
     place <- which(is.na(x) | x < 0 | x > largest_value)[1]
     before <- c(0, cumsum(as.double((rows - 1):1)))
     first <- findInterval(place - 1, before)

@@ -176,10 +176,7 @@ geom_centers <- function(centers, k, numbered = FALSE) {
 
 #' @rdname lode_kmeans
 #' @export
-as.data.frame.lode_kmeans <- function(x, ...) {
-  cluster <- current(x)$cluster
-  new_table(list(row = names(cluster) %||% seq_along(cluster), cluster = unname(cluster)))
-}
+as.data.frame.lode_kmeans <- function(x, ...) as.data.frame.lode_clustering(x, ...)
 
 #' @rdname lode_kmeans
 #' @export
@@ -209,24 +206,5 @@ glance.lode_kmeans <- function(x, ...) {
 #' @rdname lode_kmeans
 #' @export
 augment.lode_kmeans <- function(x, data, ..., newdata = NULL) {
-  check_dots_empty(...)
-  if (missing(data) == is.null(newdata)) {
-    stop_lode("Give either {.arg data} or {.arg newdata}.")
-  }
-  labels <- if (is.null(newdata)) x$cluster else predict(x, newdata)
-  data <- newdata %||% data
-  if (is.null(newdata) && NROW(data) != length(labels)) {
-    stop_lode(
-      paste(
-        "{.arg data} must have the {length(labels)} rows",
-        "that were clustered. Others are {.arg newdata}."
-      )
-    )
-  }
-  labels <- factor(unname(labels), seq_along(x$size))
-  if (!is.data.frame(data)) {
-    data <- as.data.frame(data)
-  }
-  data$.cluster <- labels
-  data
+  augment.lode_clustering(x, data, ..., newdata = newdata)
 }

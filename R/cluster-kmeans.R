@@ -217,7 +217,6 @@ new_kmeans <- function(raw, x, options) {
   names(raw$cluster) <- rownames(x)
   dimnames(raw$centers) <- list(seq_len(options$k), colnames(x))
   stop <- c("stable", "tol", "max_iter")[raw$stop]
-  shown <- spread_rows(nrow(x), max(1000, min(10000, 1e6 %/% ncol(x))))
   fit <- list(
     cluster = raw$cluster,
     centers = raw$centers,
@@ -235,7 +234,7 @@ new_kmeans <- function(raw, x, options) {
     algorithm = options$algorithm,
     sample_size = options$sample_size,
     tol = options$tol,
-    shown = list(rows = shown, x = x[shown, , drop = FALSE])
+    shown = rows_to_show(x)
   )
   if (length(raw$trace) > 0) {
     fit$trace <- kmeans_trace(raw$trace, x, fit)

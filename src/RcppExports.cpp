@@ -376,6 +376,44 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_distances
+SEXP core_distances(const Rcpp::List& settings, SEXP space, SEXP queries, SEXP attributes);
+RcppExport SEXP _lode_core_distances(SEXP settingsSEXP, SEXP spaceSEXP, SEXP queriesSEXP, SEXP attributesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type queries(queriesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type attributes(attributesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_distances(settings, space, queries, attributes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_all_between
+bool core_all_between(const Rcpp::List& settings, SEXP x, double lower, double upper);
+RcppExport SEXP _lode_core_all_between(SEXP settingsSEXP, SEXP xSEXP, SEXP lowerSEXP, SEXP upperSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< double >::type upper(upperSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_all_between(settings, x, lower, upper));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_shorter_detour
+SEXP core_shorter_detour(const Rcpp::List& settings, const Rcpp::NumericMatrix& d, double tolerance);
+RcppExport SEXP _lode_core_shorter_detour(SEXP settingsSEXP, SEXP dSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type d(dSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_shorter_detour(settings, d, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_magnitudes
 std::vector<double> core_magnitudes(const Rcpp::List& settings, const Rcpp::NumericMatrix& x);
 RcppExport SEXP _lode_core_magnitudes(SEXP settingsSEXP, SEXP xSEXP) {
@@ -442,6 +480,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_rank_sets", (DL_FUNC) &_lode_core_rank_sets, 3},
     {"_lode_core_list_sets", (DL_FUNC) &_lode_core_list_sets, 3},
     {"_lode_core_spell_sets", (DL_FUNC) &_lode_core_spell_sets, 3},
+    {"_lode_core_distances", (DL_FUNC) &_lode_core_distances, 4},
+    {"_lode_core_all_between", (DL_FUNC) &_lode_core_all_between, 4},
+    {"_lode_core_shorter_detour", (DL_FUNC) &_lode_core_shorter_detour, 3},
     {"_lode_core_magnitudes", (DL_FUNC) &_lode_core_magnitudes, 2},
     {"_lode_core_count_distinct", (DL_FUNC) &_lode_core_count_distinct, 3},
     {"_lode_core_pca", (DL_FUNC) &_lode_core_pca, 2},

@@ -2,6 +2,7 @@
 
 #include "core/distance/metric.h"
 
+#include "core/distance/terms.h"
 #include "core/simd/tile_sweep.h"
 
 namespace lode {
@@ -12,34 +13,8 @@ using simd::kSweepRows;
 using simd::kSweepVectors;
 using simd::PerRow;
 using simd::Tile;
-
-// The terms take a scalar or a vector as `V`.
-struct Euclidean {
-  static constexpr std::size_t kLead = 0;
-  template <class V>
-  LODE_INLINE static void add(V& sum, const V& a, const V& b) {
-    const V difference = a - b;
-    sum += difference * difference;
-  }
-  template <class Isa, class V>
-  LODE_INLINE static void to_distance(V& cost) {
-    Isa::root(cost);
-  }
-};
-
-struct Manhattan {
-  static constexpr std::size_t kLead = 0;
-  LODE_INLINE static void add(double& sum, const double& a, const double& b) {
-    sum += std::abs(a - b);
-  }
-  template <class V>
-  LODE_INLINE static void add(V& sum, const V& a, const V& b) {
-    using Bits = typename simd::VectorOf<std::int64_t, sizeof(V)>::Type;
-    sum += reinterpret_cast<V>(reinterpret_cast<Bits>(a - b) & INT64_MAX);
-  }
-  template <class Isa, class V>
-  LODE_INLINE static void to_distance(V& /*cost*/) {}
-};
+using terms::Euclidean;
+using terms::Manhattan;
 
 template <class Body>
 auto with_term(Metric metric, Body body) {

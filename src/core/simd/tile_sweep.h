@@ -19,10 +19,21 @@ template <class T, class Isa>
 constexpr std::size_t kSweepRows = kSweepVectors* kLanes<T, Isa>;
 
 // A `Term` has `kLead`, the count of values (0 or 1) that precede a point's coordinates and start
-// its sum, and `add(sum, rows, coordinate)`. A `Sink` has `take(point, vector, sum)`.
+// its sum, and `add(sum, rows, coordinate)`; one with members is also told the column. A `Sink` has
+// `take(point, vector, sum)`.
+template <class Term, class V>
+LODE_INLINE void add_term(const Term& term, V& sum, const V& a, const V& b,
+                          [[maybe_unused]] std::size_t column) {
+  if constexpr (std::is_empty_v<Term>) {
+    term.add(sum, a, b);
+  } else {
+    term.add(sum, a, b, column);
+  }
+}
+
 template <class Isa, class Term, std::size_t Count, class T, class Sink>
 LODE_INLINE void sweep_points(TileView<T> tile, std::size_t row, const T* points, std::size_t first,
-                              Sink& sink) {
+                              Sink& sink, const Term& term = {}) {
   using V = Vector<T, Isa>;
   const std::size_t dims = tile.dims;
   const std::size_t stride = dims + Term::kLead;
@@ -42,7 +53,7 @@ LODE_INLINE void sweep_points(TileView<T> tile, std::size_t row, const T* points
       V coordinate;
       Isa::fill(coordinate, point[p * stride + Term::kLead + j]);
       LODE_UNROLL for (std::size_t v = 0; v < kSweepVectors; ++v) {
-        Term::add(sums[p][v], rows[v], coordinate);
+        add_term(term, sums[p][v], rows[v], coordinate, j);
       }
     }
   }
@@ -54,14 +65,14 @@ LODE_INLINE void sweep_points(TileView<T> tile, std::size_t row, const T* points
 // Hands `sink` the sums of kSweepRows rows, from `row` on, with each of `count` points in order.
 template <class Isa, class Term, class T, class Sink>
 LODE_INLINE void sweep(TileView<T> tile, std::size_t row, const T* points, std::size_t count,
-                       Sink& sink) {
+                       Sink& sink, const Term& term = {}) {
   std::size_t p = 0;
   for (; p + kSweepPoints <= count; p += kSweepPoints) {
-    sweep_points<Isa, Term, kSweepPoints>(tile, row, points, p, sink);
+    sweep_points<Isa, Term, kSweepPoints>(tile, row, points, p, sink, term);
   }
-  if (count - p == 3) sweep_points<Isa, Term, 3>(tile, row, points, p, sink);
-  if (count - p == 2) sweep_points<Isa, Term, 2>(tile, row, points, p, sink);
-  if (count - p == 1) sweep_points<Isa, Term, 1>(tile, row, points, p, sink);
+  if (count - p == 3) sweep_points<Isa, Term, 3>(tile, row, points, p, sink, term);
+  if (count - p == 2) sweep_points<Isa, Term, 2>(tile, row, points, p, sink, term);
+  if (count - p == 1) sweep_points<Isa, Term, 1>(tile, row, points, p, sink, term);
 }
 
 // Keeps the two smallest sums and the point of the smallest; the first point wins a tie.
