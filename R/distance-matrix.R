@@ -110,8 +110,6 @@ print.lode_distances <- function(x, ..., n = 15, digits = 4) {
   invisible(x)
 }
 
-upper_first <- function(text) paste0(toupper(substr(text, 1, 1)), substring(text, 2))
-
 #' @rdname distance_matrix
 #' @export
 as.data.frame.lode_distances <- function(x, ...) {
