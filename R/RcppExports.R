@@ -145,3 +145,23 @@ core_pca <- function(settings, x) {
     .Call(`_lode_core_pca`, settings, x)
 }
 
+core_list_splits <- function(settings, x, y, criterion) {
+    .Call(`_lode_core_list_splits`, settings, x, y, criterion)
+}
+
+core_class_cuts <- function(settings, x, y, critical, bins, tracing) {
+    .Call(`_lode_core_class_cuts`, settings, x, y, critical, bins, tracing)
+}
+
+core_grow_tree <- function(settings, x, y, weights, options) {
+    .Call(`_lode_core_grow_tree`, settings, x, y, weights, options)
+}
+
+core_pruning_path <- function(settings, nodes) {
+    .Call(`_lode_core_pruning_path`, settings, nodes)
+}
+
+core_find_leaves <- function(settings, nodes, x, rows) {
+    .Call(`_lode_core_find_leaves`, settings, nodes, x, rows)
+}
+

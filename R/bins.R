@@ -8,36 +8,93 @@
 #' are unbounded, so new values always have a class. Missing values stay missing. Where ties make
 #' cuts coincide, or a column is constant, there are fewer intervals than asked for.
 #'
+#' @section Bins that follow a class:
+#' `"entropy"` and `"chimerge"` cut midway between adjacent values, and choose the number of
+#' intervals themselves. If `bins` is given, it takes the place of their stopping rule.
+#'
+#' `"entropy"` takes the best split of [find_splits()], and goes on with both sides. By the MDL test
+#' of Fayyad and Irani, a cut of \eqn{N} rows is made if its gain exceeds
+#' \deqn{(\log_2(N - 1) + \log_2(3^c - 2) - c H + c_1 H_1 + c_2 H_2) / N,}
+#' where \eqn{c}, \eqn{c_1} and \eqn{c_2} count the classes in the interval and on each side, and
+#' \eqn{H}, \eqn{H_1} and \eqn{H_2} are their entropies. The cut that saves most bits comes first,
+#' and an interval of one class is never cut. The trace has the table `cuts`, with every cut that
+#' was tested.
+#'
+#' `"chimerge"` starts with an interval for each distinct value. It merges the two neighbours whose
+#' classes differ least by the chi-squared statistic, the lowest of equal pairs, until all
+#' neighbours differ at the level `alpha`. The test has one degree of freedom less than the data has
+#' classes, and a class that neither neighbour has adds nothing. On many rows it keeps many
+#' intervals: lower `alpha`, or give `bins`. The trace has the table `pairs`, with all neighbours
+#' at each step.
+#'
 #' @param x A data frame, or a numeric matrix or vector; for the methods, a result of `find_bins()`.
-#' @param bins A whole number, at most 10,000: how many intervals.
+#' @param bins A whole number, at most 10,000: how many intervals. `NULL` means 3, or for the
+#'   methods that follow a class, as many as they find.
 #' @param method A string. `"width"` cuts the range into equal parts; `"depth"` cuts at quantiles
-#'   (type 7), so that the intervals hold about equally many values.
+#'   (type 7), so that the intervals hold about equally many values; `"entropy"` and `"chimerge"`
+#'   follow `class`.
 #' @param ... Must be empty.
 #' @param columns A vector of the names or numbers of the columns to cut, or `NULL` for all numeric
 #'   ones.
+#' @param class A vector with the class of each row, or the name of the column of `x` that has it.
+#' @param alpha A number between 0 and 1: the significance level of ChiMerge.
+#' @param trace `TRUE` or `FALSE`: whether to record the steps of `"entropy"` or `"chimerge"` for
+#'   [trace_steps()]. A column may then have 200 distinct values.
 #' @param object A result of `find_bins()`.
 #' @param newdata Data with the columns that were cut, matched by name.
 #' @return `bin_columns()` and `predict()` return a data frame, or a factor for a vector.
 #'   `find_bins()` returns a list of class `lode_bins` with the `cuts` of each column;
 #'   `as.data.frame()` gives each interval's `column`, `bin`, `lower` and `upper` end and `count`,
-#'   and `plot()` a ggplot of the counts.
+#'   and `plot()` a ggplot of the counts. Bins that follow a class also have `class_counts`, a
+#'   matrix for each column.
 #' @concept Diskretisierung
 #' @concept quantitative Regeln
 #' @concept Equi-width
 #' @concept Equi-depth
+#' @concept entropiebasierte Diskretisierung
+#' @concept ChiMerge
 #' @examples
+#' find_bins(iris, method = "entropy", class = "Species")
+#' few <- iris[seq(5, 150, 15), ]
+#' trace_steps(find_bins(few[1], method = "chimerge", class = few$Species, trace = TRUE))
 #' find_bins(iris, 3, method = "depth")
 #' iris |>
 #'   bin_columns(3) |>
 #'   mine_rules(support = 0.25, confidence = 0.9, rhs = "Species")
 #' @export
-find_bins <- function(x, bins = 3, method = "width", ..., columns = NULL) {
+find_bins <- function(
+  x,
+  bins = NULL,
+  method = "width",
+  ...,
+  columns = NULL,
+  class = NULL,
+  alpha = 0.05,
+  trace = FALSE
+) {
   check_dots_empty(...)
-  bins <- check_count(bins, max = 10000)
-  check_choice(method, c("width", "depth"))
+  bins <- if (!is.null(bins)) check_count(bins, max = 10000)
+  check_bin_method(method, class, check_flag(trace), alpha, bins)
   table <- as_column_table(x, "x")
+  names <- columns_to_bin(table, columns, class)
+  values <- lapply(names, numeric_column, table = table)
+  found <- if (is.null(class)) {
+    list(cuts = Map(find_cuts, values, names, bins %||% 3, method))
+  } else {
+    find_class_cuts(values, class_of_rows(table, class), method, bins, alpha, trace)
+  }
+  counts <- Map(
+    function(x, cuts) tabulate(apply_cuts(x, cuts), length(cuts) + 1),
+    values,
+    found$cuts
+  )
+  new_result(c(found["cuts"], list(counts = counts, method = method), found[-1]), "lode_bins")
+}
+
+# Their names, named.
+columns_to_bin <- function(table, columns, class) {
   chosen <- if (is.null(columns)) {
-    which(vapply(table, is.numeric, NA))
+    which(vapply(table, is.numeric, NA) & !names(table) %in% class_column(table, class))
   } else {
     vapply(columns, find_column, 1L, names(table), "columns")
   }
@@ -47,19 +104,22 @@ find_bins <- function(x, bins = 3, method = "width", ..., columns = NULL) {
   if (anyDuplicated(names(table)) > 0) {
     stop_lode("The columns of {.arg x} must have different names.")
   }
-  names <- stats::setNames(nm = names(table)[unique(chosen)])
-  cuts <- lapply(names, function(name) find_cuts(numeric_column(table, name), name, bins, method))
-  counts <- lapply(names, function(name) {
-    tabulate(apply_cuts(table[[name]], cuts[[name]]), length(cuts[[name]]) + 1)
-  })
-  new_result(list(cuts = cuts, counts = counts, method = method), "lode_bins")
+  stats::setNames(nm = names(table)[unique(chosen)])
 }
 
 #' @rdname find_bins
 #' @export
-bin_columns <- function(x, bins = 3, method = "width", ..., columns = NULL) {
+bin_columns <- function(
+  x,
+  bins = NULL,
+  method = "width",
+  ...,
+  columns = NULL,
+  class = NULL,
+  alpha = 0.05
+) {
   check_dots_empty(...)
-  predict(find_bins(x, bins, method, columns = columns), x)
+  predict(find_bins(x, bins, method, columns = columns, class = class, alpha = alpha), x)
 }
 
 as_column_table <- function(x, arg) {
@@ -82,11 +142,16 @@ numeric_column <- function(table, name) {
   as.double(table[[name]])
 }
 
-find_cuts <- function(values, name, bins, method) {
-  values <- values[!is.na(values)]
+known_values <- function(values, name) {
+  values <- if (anyNA(values)) values[!is.na(values)] else values
   if (length(values) == 0 || !is.finite(max(values) - min(values))) {
     stop_lode("Column {quoted(name)} must have values, and only finite ones.")
   }
+  values
+}
+
+find_cuts <- function(values, name, bins, method) {
+  values <- known_values(values, name)
   shares <- seq_len(bins - 1) / bins
   sorted <- sort(values)
   span <- max(values) - min(values)
@@ -158,16 +223,25 @@ as.data.frame.lode_bins <- function(x, ...) {
   )
 }
 
+bin_titles <- c(
+  width = "Bins of equal width",
+  depth = "Bins of equal depth",
+  entropy = "Bins by class entropy",
+  chimerge = "Bins by ChiMerge"
+)
+
 #' @export
 print.lode_bins <- function(x, ..., n = 20) {
   bins <- current(x)
   say(
-    "Bins of equal ",
-    bins$method,
+    bin_titles[[bins$method]],
     " for ",
     counted(length(bins$cuts), "column"),
     ", closed on the right"
   )
+  if (!is.null(bins$stop)) {
+    say(bins$stop)
+  }
   print_rows(as.data.frame(x)[c("column", "bin", "count")], check_count(n, 0, infinite = TRUE))
   invisible(x)
 }
@@ -179,9 +253,10 @@ plot.lode_bins <- function(x, ...) {
   bars <- as.data.frame(x)
   bars$place <- factor(seq_len(nrow(bars)), rev(seq_len(nrow(bars))))
   bars$column <- factor(bars$column, unique(bars$column))
+  bins <- current(x)
   start_plot(bars, ggplot2::aes(.data$count, .data$place)) +
-    ggplot2::geom_col(fill = palette_lode[["blue"]], width = 0.75) +
+    geom_bin_counts(bars, bins$class_counts) +
     ggplot2::scale_y_discrete(NULL, labels = function(places) bars$bin[as.integer(places)]) +
     ggplot2::facet_wrap("column", scales = "free_y") +
-    ggplot2::labs(title = paste("Bins of equal", current(x)$method))
+    ggplot2::labs(title = bin_titles[[bins$method]])
 }

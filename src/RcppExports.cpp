@@ -448,6 +448,72 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_list_splits
+Rcpp::List core_list_splits(const Rcpp::List& settings, SEXP x, SEXP y, SEXP criterion);
+RcppExport SEXP _lode_core_list_splits(SEXP settingsSEXP, SEXP xSEXP, SEXP ySEXP, SEXP criterionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type criterion(criterionSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_list_splits(settings, x, y, criterion));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_class_cuts
+Rcpp::List core_class_cuts(const Rcpp::List& settings, SEXP x, SEXP y, double critical, SEXP bins, bool tracing);
+RcppExport SEXP _lode_core_class_cuts(SEXP settingsSEXP, SEXP xSEXP, SEXP ySEXP, SEXP criticalSEXP, SEXP binsSEXP, SEXP tracingSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< double >::type critical(criticalSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type bins(binsSEXP);
+    Rcpp::traits::input_parameter< bool >::type tracing(tracingSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_class_cuts(settings, x, y, critical, bins, tracing));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_grow_tree
+Rcpp::List core_grow_tree(const Rcpp::List& settings, SEXP x, SEXP y, SEXP weights, SEXP options);
+RcppExport SEXP _lode_core_grow_tree(SEXP settingsSEXP, SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_grow_tree(settings, x, y, weights, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_pruning_path
+Rcpp::List core_pruning_path(const Rcpp::List& settings, SEXP nodes);
+RcppExport SEXP _lode_core_pruning_path(SEXP settingsSEXP, SEXP nodesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pruning_path(settings, nodes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_find_leaves
+Rcpp::IntegerVector core_find_leaves(const Rcpp::List& settings, SEXP nodes, SEXP x, SEXP rows);
+RcppExport SEXP _lode_core_find_leaves(SEXP settingsSEXP, SEXP nodesSEXP, SEXP xSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_find_leaves(settings, nodes, x, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_simd", (DL_FUNC) &_lode_core_simd, 1},
@@ -486,6 +552,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_magnitudes", (DL_FUNC) &_lode_core_magnitudes, 2},
     {"_lode_core_count_distinct", (DL_FUNC) &_lode_core_count_distinct, 3},
     {"_lode_core_pca", (DL_FUNC) &_lode_core_pca, 2},
+    {"_lode_core_list_splits", (DL_FUNC) &_lode_core_list_splits, 4},
+    {"_lode_core_class_cuts", (DL_FUNC) &_lode_core_class_cuts, 6},
+    {"_lode_core_grow_tree", (DL_FUNC) &_lode_core_grow_tree, 5},
+    {"_lode_core_pruning_path", (DL_FUNC) &_lode_core_pruning_path, 2},
+    {"_lode_core_find_leaves", (DL_FUNC) &_lode_core_find_leaves, 4},
     {NULL, NULL, 0}
 };
 

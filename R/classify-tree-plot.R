@@ -1,0 +1,135 @@
+# Pictures of a tree.
+
+#' @rdname lode_tree
+#' @export
+plot.lode_tree <- function(x, ..., type = "tree", leaves = 10) {
+  check_dots_empty(...)
+  fit <- current(x)
+  switch(
+    names(check_choice(type, c("tree", "pruning", "importance"))),
+    tree = plot_outline(tree_outline(fit, check_count(leaves, max = 200)), fit),
+    pruning = plot_pruning_path(fit$pruning),
+    importance = plot_tree_importance(fit$importance)
+  )
+}
+
+# `outline$pruned`, if it is there, marks nodes to draw in grey.
+plot_outline <- function(outline, fit) {
+  layout <- layout_tree(outline$parent)
+  outline$x <- layout$place
+  outline$y <- -layout$depth
+  hidden <- !outline$open & !is.na(outline$feature)
+  heading <- ifelse(
+    outline$open,
+    outline$feature,
+    paste0(outline$label, ifelse(hidden, " ...", ""))
+  )
+  detail <- if (is.null(fit$classes)) paste("n =", big(outline$rows)) else outline$detail
+  outline$text <- paste0(clip_text(heading, 20), "\n", detail)
+  outline$ink <- ifelse(outline$pruned %||% logical(nrow(outline)), "grey60", "black")
+  children <- which(!is.na(outline$parent))
+  corners <- new_table(list(x = outline$x[children], y = outline$y[outline$parent[children]]))
+  points <- rbind(outline[c("x", "y")], corners)
+  bends <- nrow(outline) + seq_along(children)
+  tests <- outline[children, ]
+  tests$y <- tests$y + 0.58
+  tests$text <- vapply(
+    strwrap(clip_text(sub("^(=|in) ", "", tests$test), 36), 16, simplify = FALSE),
+    paste,
+    "",
+    collapse = "\n"
+  )
+  size <- min(3.2, 24 / max(layout$place), 26 / (max(layout$depth) + 1))
+  boxes <- function(data, ..., mapping = NULL) {
+    ggplot2::geom_label(
+      mapping,
+      data,
+      colour = data$ink,
+      size = size,
+      lineheight = 0.9,
+      show.legend = FALSE,
+      ...
+    )
+  }
+  ends <- outline[!outline$open, ]
+  total <- sum(is.na(fit$nodes$column))
+
+  start_plot(outline, ggplot2::aes(.data$x, .data$y)) +
+    geom_edges(points, c(outline$parent[children], bends), c(bends, children)) +
+    boxes(
+      tests,
+      mapping = ggplot2::aes(label = .data$text),
+      label.size = 0,
+      label.padding = ggplot2::unit(0.1, "lines")
+    ) +
+    boxes(outline, mapping = ggplot2::aes(label = .data$text)) +
+    boxes(ends, mapping = ggplot2::aes(label = .data$text, fill = .data$prediction), alpha = 0.35) +
+    (if (is.null(fit$classes)) ggplot2::scale_fill_viridis_c() else scale_classes(fit, "fill")) +
+    ggplot2::scale_x_continuous(expand = ggplot2::expansion(add = 0.6)) +
+    ggplot2::scale_y_continuous(expand = ggplot2::expansion(add = 0.4)) +
+    blank_axes() +
+    ggplot2::labs(
+      title = paste(upper_first(fit$method), "for", term_label(fit$design$response)),
+      subtitle = if (!is.null(describe_counts(fit))) paste("Counts:", describe_counts(fit)),
+      caption = if (any(hidden)) paste0("The top of a tree with ", count_leaves(total), ".")
+    )
+}
+
+plot_pruning_path <- function(path) {
+  if (is.null(path$leaves)) {
+    stop_lode(
+      "Only a tree that was pruned by cross-validation or a complexity has subtrees to draw."
+    )
+  }
+  chosen <- path[path$chosen, ]
+  curves <- c(training = "error", "cross-validation" = "cv_error")
+  curves <- curves[curves %in% names(path)]
+  errors <- new_table(list(
+    leaves = rep(path$leaves, length(curves)),
+    error = unlist(path[curves], use.names = FALSE),
+    on = factor(rep(names(curves), each = nrow(path)), names(curves))
+  ))
+  band <- if (length(curves) > 1) {
+    ggplot2::geom_ribbon(
+      ggplot2::aes(ymin = .data$cv_error - .data$cv_se, ymax = .data$cv_error + .data$cv_se),
+      path,
+      fill = palette_lode[["orange"]],
+      alpha = 0.2
+    )
+  }
+  start_plot(errors, ggplot2::aes(.data$leaves, .data$error)) +
+    band +
+    ggplot2::geom_vline(xintercept = chosen$leaves, linetype = "dashed", colour = "grey50") +
+    (if (nrow(path) > 1) ggplot2::geom_line(ggplot2::aes(colour = .data$on))) +
+    geom_rows(20 * nrow(errors), ggplot2::aes(colour = .data$on)) +
+    ggplot2::scale_colour_manual(NULL, values = unname(palette_lode[1:2])) +
+    (if (max(path$leaves) > 30) {
+      ggplot2::scale_x_log10()
+    } else {
+      ggplot2::scale_x_continuous(breaks = whole_breaks)
+    }) +
+    ggplot2::labs(
+      title = "The error of each subtree",
+      subtitle = paste0(
+        "Chosen: ",
+        count_leaves(chosen$leaves),
+        if (!is.null(band)) "; the band is one standard error"
+      )
+    )
+}
+
+plot_tree_importance <- function(importance) {
+  if (length(importance) == 0) {
+    stop_lode("The tree has no feature.")
+  }
+  shown <- utils::head(importance[order(-importance)], 25)
+  bars <- new_table(list(feature = factor(names(shown), rev(names(shown))), share = unname(shown)))
+  start_plot(bars, ggplot2::aes(.data$share, .data$feature)) +
+    ggplot2::geom_col(fill = palette_lode[["blue"]], width = 0.75) +
+    ggplot2::labs(
+      x = "share of the gain of all splits",
+      y = NULL,
+      title = "Importance of the features",
+      caption = if (length(importance) > 25) paste("The first 25 of", big(length(importance)))
+    )
+}
