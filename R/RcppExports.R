@@ -41,6 +41,10 @@ core_probability_losses <- function(settings, truth, probabilities) {
     .Call(`_lode_core_probability_losses`, settings, truth, probabilities)
 }
 
+core_roc <- function(settings, truth, positive, score) {
+    .Call(`_lode_core_roc`, settings, truth, positive, score)
+}
+
 core_group_baskets <- function(settings, basket, item, baskets, items) {
     .Call(`_lode_core_group_baskets`, settings, basket, item, baskets, items)
 }

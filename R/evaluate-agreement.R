@@ -62,8 +62,8 @@ evaluate_agreement <- function(a, b, ..., noise = "cluster", normalize = "arithm
   if (noise == "singletons") {
     sizes <- Map(break_up_groups, sizes, list(a$numbers == 0, b$numbers == 0, noisy$a | noisy$b))
   }
-  cells$a <- coded_factor(cells$a, label_text(a))
-  cells$b <- coded_factor(cells$b, label_text(b))
+  cells$a <- new_factor(cells$a, label_text(a))
+  cells$b <- new_factor(cells$b, label_text(b))
   conventions <- list(noise = if (any(noisy$a, noisy$b)) noise, normalize = normalize)
   new_result(
     c(
@@ -85,11 +85,6 @@ cross_label_codes <- function(a, a_count, b, b_count) {
 tally_codes <- function(codes, counts, size) {
   ends <- cumsum(tabulate(codes, size))
   diff(c(0, c(0, cumsum(as.double(counts[order(codes)])))[ends + 1]))
-}
-
-coded_factor <- function(codes, levels) {
-  attributes(codes) <- list(levels = levels, class = "factor")
-  codes
 }
 
 break_up_groups <- function(sizes, broken) c(sizes[!broken], rep(1, sum(sizes[broken])))

@@ -139,6 +139,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_roc
+Rcpp::List core_roc(const Rcpp::List& settings, SEXP truth, SEXP positive, SEXP score);
+RcppExport SEXP _lode_core_roc(SEXP settingsSEXP, SEXP truthSEXP, SEXP positiveSEXP, SEXP scoreSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type truth(truthSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type positive(positiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_roc(settings, truth, positive, score));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_group_baskets
 Rcpp::List core_group_baskets(const Rcpp::List& settings, SEXP basket, SEXP item, SEXP baskets, SEXP items);
 RcppExport SEXP _lode_core_group_baskets(SEXP settingsSEXP, SEXP basketSEXP, SEXP itemSEXP, SEXP basketsSEXP, SEXP itemsSEXP) {
@@ -526,6 +539,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_deal_within_strata", (DL_FUNC) &_lode_core_deal_within_strata, 5},
     {"_lode_core_sum_errors", (DL_FUNC) &_lode_core_sum_errors, 4},
     {"_lode_core_probability_losses", (DL_FUNC) &_lode_core_probability_losses, 3},
+    {"_lode_core_roc", (DL_FUNC) &_lode_core_roc, 4},
     {"_lode_core_group_baskets", (DL_FUNC) &_lode_core_group_baskets, 5},
     {"_lode_core_count_items", (DL_FUNC) &_lode_core_count_items, 2},
     {"_lode_core_min_count", (DL_FUNC) &_lode_core_min_count, 2},

@@ -2,6 +2,7 @@
 
 #include "core/classify/labels.h"
 #include "core/classify/losses.h"
+#include "core/classify/roc.h"
 
 using namespace lode;
 using namespace lode::bind;
@@ -79,4 +80,20 @@ Rcpp::List core_probability_losses(const Rcpp::List& settings, SEXP truth,
                      write_doubles(quadratic), write_doubles(informational));
   return Rcpp::List::create(Rcpp::Named("quadratic") = quadratic,
                             Rcpp::Named("informational") = informational);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_roc(const Rcpp::List& settings, SEXP truth, SEXP positive, SEXP score) {
+  Session session(settings);
+  const RankedScores ranked(session.context(), read_integers(truth), Rcpp::as<Index>(positive),
+                            read_doubles(score));
+  Rcpp::NumericVector threshold = allocate<REALSXP>(ranked.corners());
+  const Rcpp::IntegerVector tp = allocate<INTSXP>(ranked.corners());
+  const Rcpp::IntegerVector fp = allocate<INTSXP>(ranked.corners());
+  ranked.write_curve(session.context(), write_doubles(threshold), integers(tp), integers(fp));
+  const RocAreas areas = roc_areas(session.context(), integers(tp), integers(fp));
+  return Rcpp::List::create(Rcpp::Named("auc") = areas.auc, Rcpp::Named("se") = areas.auc_error,
+                            Rcpp::Named("average_precision") = areas.average_precision,
+                            Rcpp::Named("threshold") = threshold, Rcpp::Named("tp") = tp,
+                            Rcpp::Named("fp") = fp);
 }

@@ -4,10 +4,10 @@
 
 #include <array>
 #include <cmath>
-#include <vector>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/classify/row_sums.h"
 
 namespace lode {
 namespace {
@@ -17,27 +17,6 @@ constexpr std::size_t kBlockRows = 2048;
 // Probabilities in single precision still pass.
 constexpr double kSumTolerance = 1e-5;
 
-// Adds up `terms(row)`, block by block and in order.
-template <std::size_t Width, class Terms>
-std::array<double, Width> sum_rows(Context& context, std::size_t rows, Terms terms) {
-  using Sums = std::array<double, Width>;
-  const auto add = [](Sums& sums, const Sums& more) {
-#pragma GCC unroll 8
-    for (std::size_t j = 0; j < Width; ++j) sums[j] += more[j];
-  };
-  const Blocks blocks(rows, kBlockRows);
-  std::vector<Sums> parts(blocks.size());
-  parallel_for(context, blocks, Width, [&](Block block, Context& worker) {
-    Sums sums{};
-    for (std::size_t i = block.first; i < block.last; ++i) add(sums, terms(i));
-    parts[block.index] = sums;
-    worker.tick(Width * block.size());
-  });
-  Sums total{};
-  for (const Sums& part : parts) add(total, part);
-  return total;
-}
-
 }  // namespace
 
 ErrorSums sum_errors(Context& context, Span<const double> truth, Span<const double> predicted,
@@ -46,13 +25,13 @@ ErrorSums sum_errors(Context& context, Span<const double> truth, Span<const doub
   require_intact(rows > 0 && predicted.size() == rows);
   require_intact(baseline.size() == 1 || baseline.size() == rows);
   // Measured from the first row, equal values have no spread at all, and large ones lose nothing.
-  const auto shifts = sum_rows<2>(context, rows, [&](std::size_t i) {
+  const auto shifts = sum_row_terms<2>(context, rows, [&](std::size_t i) {
     return std::array<double, 2>{truth[i] - truth[0], predicted[i] - predicted[0]};
   });
   const double truth_shift = shifts[0] / static_cast<double>(rows);
   const double predicted_shift = shifts[1] / static_cast<double>(rows);
   const std::size_t step = baseline.size() == 1 ? 0 : 1;
-  const auto sums = sum_rows<7>(context, rows, [&](std::size_t i) {
+  const auto sums = sum_row_terms<7>(context, rows, [&](std::size_t i) {
     const double error = predicted[i] - truth[i];
     const double plain = baseline[i * step] - truth[i];
     const double a = (truth[i] - truth[0]) - truth_shift;
