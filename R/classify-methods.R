@@ -52,7 +52,7 @@ NULL
 # The result of a learner: its own `fields`, and those that the shared methods read. `method` is its
 # name in running text. `classes` and `class_weights` are NULL for a regression.
 new_classifier <- function(fields, class, training, method) {
-  rows <- spread_rows(training$rows, max(200, min(2000, 1e5 %/% (length(training$inputs) + 1))))
+  rows <- spread_rows(training$rows, shown_size(length(training$inputs)))
   shared <- list(
     method = method,
     classes = levels(training$y),
@@ -65,6 +65,10 @@ new_classifier <- function(fields, class, training, method) {
   )
   new_result(c(fields, shared), c(class, "lode_classifier"))
 }
+
+shown_size <- function(columns) max(200, min(2000, 1e5 %/% (columns + 1)))
+
+is_numeric_feature <- function(design) vapply(design$levels, is.null, NA)
 
 # The number of rows in each class, or their weight.
 class_weights <- function(training) {

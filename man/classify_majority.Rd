@@ -39,6 +39,11 @@ fit <- classify_majority(Species == "virginica" ~ ., iris)
 fit
 table(predict(fit, iris))
 }
+\seealso{
+Other classifiers: 
+\code{\link{coef.lode_linear}()},
+\code{\link{plot.lode_bayes}()}
+}
 \concept{Mehrheitsklassifikator}
 \concept{ZeroR}
 \concept{classifiers}
