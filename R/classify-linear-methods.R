@@ -21,7 +21,8 @@ linear_weights <- function(fit) {
 }
 
 #' @rdname classify_linear
-#' @exportS3Method stats::coef
+#' @importFrom stats coef
+#' @export
 coef.lode_linear <- function(object, ...) {
   check_dots_empty(...)
   weights <- linear_weights(current(object))

@@ -100,6 +100,8 @@ trace_steps(classify_bayes(Species ~ Sepal.Width + Petal.Width, iris, trace = ir
 \seealso{
 Other classifiers: 
 \code{\link{classify_majority}()},
+\code{\link{classify_one_rule}()},
+\code{\link{classify_rules}()},
 \code{\link{coef.lode_linear}()}
 }
 \concept{Bayes-Klassifikator}

@@ -113,6 +113,8 @@ trace_steps(classify_linear(I(a | b) ~ ., gate, "perceptron", trace = TRUE))
 \seealso{
 Other classifiers: 
 \code{\link{classify_majority}()},
+\code{\link{classify_one_rule}()},
+\code{\link{classify_rules}()},
 \code{\link{plot.lode_bayes}()}
 }
 \concept{Perzeptron}

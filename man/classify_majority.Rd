@@ -41,6 +41,8 @@ table(predict(fit, iris))
 }
 \seealso{
 Other classifiers: 
+\code{\link{classify_one_rule}()},
+\code{\link{classify_rules}()},
 \code{\link{coef.lode_linear}()},
 \code{\link{plot.lode_bayes}()}
 }

@@ -30,7 +30,7 @@ struct Softmax {
       for (RowValues& score : scores) {
         simd::load(value, &score.values[i]);
         value -= most;
-        simd::exp_nonpositive<Isa>(value);
+        simd::exponential<Isa>(value);
         sum += value;
         simd::store(&score.values[i], value);
       }

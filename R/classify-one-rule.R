@@ -1,0 +1,260 @@
+#' The one-rule classifier (1R)
+#'
+#' Holte's 1R makes one rule for each feature: each of its values predicts the class that is most
+#' frequent with it. The feature whose rule makes the fewest errors on the training rows wins.
+#'
+#' @section Conventions:
+#' * Numbers are first put in bins by [find_bins()], which does not look at `weights`.
+#' * "Missing" is a value like any other. A value or bin that no training row had predicts the
+#'   majority class of all rows.
+#' * Ties go to the first class, and to the first feature.
+#' * With `costs`, each value predicts the class of least risk, and the least total cost wins.
+#' * The probabilities are the shares of the classes among the training rows with that value.
+#'
+#' A feature with a different value in every row makes no error and predicts nothing: leave
+#' identifiers out.
+#'
+#' @section Steps:
+#' With `trace = TRUE`, [trace_steps()] has the tables `features`, with the `errors` of each, and
+#' `rules`, with the rules of all features, laid out as by `as.data.frame()`. Values times classes
+#' may then be at most 20,000.
+#'
+#' @inheritParams classify_majority
+#' @param bins A whole number: how many intervals a number is cut into by `"width"` and `"depth"`.
+#' @param method A string: how [find_bins()] cuts numbers.
+#' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()].
+#' @param x A result of `classify_one_rule()`.
+#' @param type A string: `"rule"` draws the classes for each value of the winning feature, and
+#'   `"regions"` the [decision regions][plot.lode_classifier].
+#' @inheritParams plot.lode_classifier
+#' @return A list of class `lode_one_rule`, with the [methods of all classifiers][lode_classifier].
+#'   `feature` names the winner, and `errors` has the errors of each feature. `as.data.frame()` has a
+#'   row for each `value` of the `feature`, with the predicted `class`, the `count` of rows, the
+#'   `errors` among them, and a column of counts for each class.
+#' @family classifiers
+#' @concept 1-Rules
+#' @concept OneR
+#' @examples
+#' fit <- classify_one_rule(Species == "virginica" ~ ., iris, trace = TRUE)
+#' fit
+#' trace_steps(fit)
+#' plot(fit)
+#' @export
+classify_one_rule <- function(
+  formula,
+  data,
+  bins = 5,
+  method = "width",
+  ...,
+  weights = NULL,
+  costs = NULL,
+  trace = FALSE
+) {
+  check_dots_empty(...)
+  training <- as_training(formula, data, weights, costs)
+  if (length(training$x) == 0) {
+    stop_lode("{.arg formula} has no feature. Without one, use {.fn classify_majority}.")
+  }
+  cuts <- feature_bins(training, if (!missing(bins) || identical(method, "width") || identical(method, "depth")) bins, method)
+  training$x <- bin_features(training$x, cuts)
+  counts <- lapply(class_summaries(training), t)
+  wrong <- 1 - diag(nlevels(training$y))
+  tally <- function(counts, price) {
+    sum((counts %*% price)[cbind(seq_len(nrow(counts)), least_risk(counts, training$costs))])
+  }
+  errors <- vapply(counts, tally, 1, wrong)
+  losses <- if (is.null(costs)) errors else vapply(counts, tally, 1, training$costs)
+  # Sums of fractional weights may differ by rounding alone.
+  best <- unname(which.min(signif(losses, 13)))
+  fields <- list(
+    feature = names(counts)[best],
+    values = levels(training$x[[best]]),
+    counts = counts[[best]],
+    errors = errors,
+    losses = if (!is.null(costs)) losses,
+    bins = cuts
+  )
+  fit <- new_classifier(fields, "lode_one_rule", training, "one rule")
+  if (check_flag(trace)) {
+    check_traceable(sum(lengths(counts)), 20000, "values times classes")
+    fit$trace <- one_rule_trace(current(fit), counts, lapply(training$x, levels))
+  }
+  fit
+}
+
+# The bins of the numeric features that have values, or NULL if there are none.
+feature_bins <- function(training, bins, method) {
+  numbers <- Filter(function(x) is.double(x) && !(anyNA(x) && all(is.na(x))), training$x)
+  if (length(numbers) > 0) {
+    do.call(find_bins, c(list(new_table(numbers), method = method), if (!is.null(bins)) list(bins = bins)))
+  }
+}
+
+# All features as factors.
+bin_features <- function(x, bins) {
+  cuts <- if (!is.null(bins)) current(bins)$cuts
+  for (name in names(Filter(is.double, x))) {
+    x[[name]] <- if (name %in% names(cuts)) {
+      apply_cuts(x[[name]], cuts[[name]])
+    } else {
+      new_factor(rep(NA_integer_, length(x[[name]])), character())
+    }
+  }
+  x
+}
+
+# For each row, its line among the counts of the values, of "missing", and of all rows.
+one_rule_lines <- function(fit, new) {
+  x <- bin_features(new$x[fit$feature], fit$bins)[[1]]
+  lines <- as.integer(x)
+  lines[is.na(lines)] <- nrow(fit$counts)
+  replace(lines, attr(x, "unseen"), nrow(fit$counts) + 1L)
+}
+
+one_rule_shares <- function(fit) {
+  counts <- rbind(fit$counts, 0)
+  empty <- rowSums(counts) == 0
+  counts[empty, ] <- rep(fit$class_weights, each = sum(empty))
+  counts / rowSums(counts)
+}
+
+#' @export
+class_shares.lode_one_rule <- function(object, new) {
+  fit <- current(object)
+  one_rule_shares(fit)[one_rule_lines(fit, new), , drop = FALSE]
+}
+
+#' @export
+likeliest_class.lode_one_rule <- function(object, new) {
+  fit <- current(object)
+  least_risk(one_rule_shares(fit), NULL)[one_rule_lines(fit, new)]
+}
+
+one_rule_table <- function(fit, feature, values, counts) {
+  used <- rowSums(counts) > 0
+  counts <- counts[used, , drop = FALSE]
+  colnames(counts) <- fit$classes
+  class <- least_risk(counts, fit$costs)
+  own <- list(
+    feature = rep(feature, sum(used)),
+    value = c(values, NA_character_)[used],
+    class = new_factor(class, fit$classes),
+    count = rowSums(counts),
+    errors = rowSums(counts * (col(counts) != class))
+  )
+  new_table(c(own, matrix_columns(counts, names(own))))
+}
+
+#' @export
+as.data.frame.lode_one_rule <- function(x, ...) {
+  fit <- current(x)
+  one_rule_table(fit, fit$feature, fit$values, fit$counts)
+}
+
+#' @export
+glance.lode_one_rule <- function(x, ...) {
+  fit <- current(x)
+  new_table(c(NextMethod(), list(feature = fit$feature, errors = fit$errors[[fit$feature]])))
+}
+
+one_rule_verdict <- function(fit) {
+  paste0(
+    fit$feature,
+    " decides, and is wrong for ",
+    short(fit$errors[[fit$feature]]),
+    " of ",
+    short(sum(fit$class_weights)),
+    " training rows."
+  )
+}
+
+#' @export
+print.lode_one_rule <- function(x, ..., n = 20) {
+  fit <- current(x)
+  say_classifier(fit)
+  say(one_rule_verdict(fit), " Ties go to the first class and feature.")
+  print_rows(as.data.frame(x)[2:5], check_count(n, 0, infinite = TRUE))
+  say("Any other value: ", fit$classes[least_risk(t(fit$class_weights), fit$costs)])
+  invisible(x)
+}
+
+#' @rdname classify_one_rule
+#' @export
+plot.lode_one_rule <- function(x, ..., type = "rule", columns = NULL) {
+  check_dots_empty(...)
+  if (check_choice(type, c("rule", "regions")) == 2) {
+    return(plot.lode_classifier(x, columns = columns))
+  }
+  fit <- current(x)
+  plot_one_rules(as.data.frame(x), fit, fit$feature) +
+    ggplot2::labs(title = "One rule", subtitle = one_rule_verdict(fit))
+}
+
+# The classes of up to 25 values for each feature, in panels with the given `titles`.
+plot_one_rules <- function(rules, fit, titles) {
+  all <- nrow(rules)
+  rules <- rules[stats::ave(-rules$count, rules$feature, FUN = function(x) rank(x, ties.method = "first")) <= 25, ]
+  k <- length(fit$classes)
+  labels <- paste0(clip_text(ifelse(is.na(rules$value), "missing", rules$value), 25), ": ", rules$class)
+  bars <- new_table(list(
+    panel = rep(new_factor(match(rules$feature, unique(rules$feature)), titles), k),
+    place = factor(rep(seq_len(nrow(rules)), k), rev(seq_len(nrow(rules)))),
+    class = new_factor(rep(seq_len(k), each = nrow(rules)), fit$classes),
+    count = unlist(rules[-(1:5)], use.names = FALSE)
+  ))
+  start_plot(bars, ggplot2::aes(.data$count, .data$place, fill = .data$class)) +
+    ggplot2::geom_col(width = 0.75, position = ggplot2::position_stack(reverse = TRUE)) +
+    ggplot2::scale_y_discrete("value: prediction", labels = function(places) labels[as.integer(places)]) +
+    ggplot2::facet_wrap("panel", scales = "free_y", ncol = 2) +
+    scale_classes(fit, "fill") +
+    ggplot2::labs(caption = if (nrow(rules) < all) "Showing the 25 most frequent values.")
+}
+
+one_rule_trace <- function(fit, counts, values) {
+  rules <- Map(one_rule_table, list(fit), names(counts), values, counts)
+  features <- list(
+    feature = names(counts),
+    errors = unname(fit$errors),
+    cost = unname(fit[["losses"]]),
+    chosen = names(counts) == fit$feature
+  )
+  new_trace(
+    list(features = new_table(Filter(Negate(is.null), features)), rules = do.call(rbind, rules)),
+    "lode_one_rule_trace",
+    c(fit[c("classes", "design")], list(verdict = one_rule_verdict(fit)))
+  )
+}
+
+one_rule_titles <- function(features) {
+  paste0(
+    features$feature,
+    ": ",
+    vapply(features$errors, counted, "", "error"),
+    if (!is.null(features$cost)) paste(", cost", each_short(features$cost))
+  )
+}
+
+#' @export
+print.lode_one_rule_trace <- function(x, ..., n = 20) {
+  steps <- current(x)
+  n <- check_count(n, 0, infinite = TRUE)
+  say("Steps of 1R: the rows of each class for each value, and the class that it predicts.")
+  titles <- one_rule_titles(steps$features)
+  for (j in seq_along(titles)) {
+    cat("\n", titles[j], "\n", sep = "")
+    rules <- steps$rules[steps$rules$feature == steps$features$feature[j], ]
+    print_rows(rules[c(2, 6:ncol(rules), 3, 5)], n)
+  }
+  cat("\n")
+  say(attr(x, "data")$verdict)
+  invisible(x)
+}
+
+#' @export
+plot.lode_one_rule_trace <- function(x, ...) {
+  check_dots_empty(...)
+  steps <- current(x)
+  best <- steps$features[sort(utils::head(order(steps$features$cost %||% steps$features$errors), 8)), ]
+  plot_one_rules(steps$rules[steps$rules$feature %in% best$feature, ], attr(x, "data"), one_rule_titles(best)) +
+    ggplot2::labs(title = "1R: the rules of the best features", subtitle = attr(x, "data")$verdict)
+}

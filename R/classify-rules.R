@@ -1,0 +1,318 @@
+#' Classification by association rules (CBA)
+#'
+#' Builds an ordered list of rules, of which the first that matches a row decides. This is the CBA of
+#' Liu, Hsu and Ma:
+#' 1. Put numbers in bins with [find_bins()], and mine the rules that conclude a class with
+#'    [mine_rules()].
+#' 2. Rank them by confidence, then support, then brevity, then the order of the features.
+#' 3. Go down the ranking. Keep a rule if it is right for a row that is still left, and remove all
+#'    rows that it matches. The majority of the remaining rows is the default class at that point.
+#' 4. Cut the list at the first rule after which it makes the fewest errors, its default included.
+#'
+#' @section Conventions:
+#' * A missing value or an unseen category meets no condition.
+#' * The probabilities are the shares of the classes among all training rows that meet the rule's
+#'   conditions; for the default, among the rows that are left, or among all if none is.
+#' * `costs` act on these probabilities, and do not change the list.
+#'
+#' @section Steps:
+#' With `trace = TRUE`, [trace_steps()] has the table `candidates`, with all mined rules by `rank`,
+#' and `steps`, with those that step 3 keeps: the rows that each `covers` and how many are `wrong`,
+#' the `default` class then, and the `errors` of the list up to there. There may be at most 20,000
+#' candidates.
+#'
+#' @inheritParams classify_majority
+#' @param support A number from 0 to 1: the least share of rows that meet a rule's conditions and have
+#'   its class.
+#' @param confidence A number from 0 to 1: the least confidence.
+#' @param max_lhs A whole number or `Inf`: the most conditions in a rule.
+#' @param method A string: how [find_bins()] cuts numbers. The default is by entropy, with the MDL
+#'   criterion.
+#' @param bins A whole number, or `NULL`: the `bins` of [find_bins()].
+#' @param limit A whole number: the most rules or itemsets to mine; see [mine_rules()].
+#' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()].
+#' @param x A result of `classify_rules()`.
+#' @param type A string: `"rules"` draws the training rows that each rule takes, and `"regions"` the
+#'   [decision regions][plot.lode_classifier].
+#' @inheritParams plot.lode_classifier
+#' @return A list of class `lode_rule_list`, with the [methods of all classifiers][lode_classifier].
+#'   `as.data.frame()` has a row for each rule, and a last one for the default: the conditions `lhs`,
+#'   the `class`, the `count`, `support` and `confidence` among all training rows, and how many of
+#'   these rows it `covers` at its place in the list and gets `wrong`.
+#' @family classifiers
+#' @concept Klassifikationsregeln
+#' @concept Assoziationsregeln
+#' @concept Entscheidungsliste
+#' @examples
+#' fit <- classify_rules(Species ~ ., iris, support = 0.2, confidence = 0.9, trace = TRUE)
+#' fit
+#' trace_steps(fit)
+#' @export
+classify_rules <- function(
+  formula,
+  data,
+  support = 0.01,
+  confidence = 0.5,
+  ...,
+  max_lhs = 4,
+  method = "entropy",
+  bins = NULL,
+  costs = NULL,
+  limit = 2e7,
+  trace = FALSE
+) {
+  check_dots_empty(...)
+  training <- as_training(formula, data, costs = costs)
+  cuts <- feature_bins(training, bins, method)
+  training$x <- bin_features(training$x, cuts)
+  mined <- mine_class_rules(training, support, confidence, max_lhs, limit)
+  if (check_flag(trace)) {
+    check_traceable(length(mined$class), 20000, "the number of mined rules")
+  }
+  steps <- cover_with_rules(training, mined)
+  kept <- seq_len(if (length(steps$rank) > 0) which.min(steps$errors) else 0)
+  left <- class_weights(training) - colSums(steps$covered[kept, , drop = FALSE])
+  fallback <- if (sum(left) > 0) left else class_weights(training)
+  fields <- list(
+    rules = mined$rules[mined$ranking[steps$rank[kept]]],
+    conditions = condition_labels(training$x),
+    concluded = c(steps$class[kept], unname(which.max(fallback))),
+    matched = unname(rbind(steps$matched[kept, , drop = FALSE], fallback)),
+    covered = unname(rbind(steps$covered[kept, , drop = FALSE], left)),
+    candidates = length(mined$class),
+    bins = cuts
+  )
+  fit <- new_classifier(fields, "lode_rule_list", training, "rule list")
+  if (trace) {
+    fit$trace <- rule_list_trace(current(fit), mined, steps)
+  }
+  fit
+}
+
+# The `rules`, their `ranking`, and the `class` of each in that order. Items are numbers, the levels
+# of the features in turn and then the classes, so that no two labels can be taken for one.
+mine_class_rules <- function(training, support, confidence, max_lhs, limit) {
+  # A feature with one bin says nothing, and would double the number of rules.
+  idle <- c(is_numeric_feature(training$design) & vapply(training$x, nlevels, 1L) == 1, FALSE)
+  columns <- c(training$x, list(training$y))
+  before <- cumsum(c(0L, vapply(columns, nlevels, 1L)))
+  items <- unlist(Map(function(x, shift) unclass(x) + shift, columns[!idle], before[which(!idle)]), use.names = FALSE)
+  rows <- rep_len(seq_len(training$rows), length(items))
+  if (anyNA(items)) {
+    rows <- rows[!is.na(items)]
+    items <- items[!is.na(items)]
+  }
+  labels <- as.character(seq_len(before[length(before)]))
+  conditions <- before[length(columns)]
+  rules <- mine_rules(
+    new_baskets(rows, items, labels, training$rows),
+    support,
+    confidence,
+    rhs = labels[conditions + seq_len(nlevels(training$y))],
+    max_rhs = 1,
+    max_lhs = max_lhs,
+    limit = limit
+  )
+  fields <- current(rules)
+  class <- fields$tree$item[fields$rhs + 1L] + 1L - conditions
+  ranking <- order(-rules$confidence, -rules$count, side_ranks(rules, "lhs"), class, method = "radix")
+  list(rules = rules, ranking = ranking, class = unname(class[ranking]))
+}
+
+# The rules that cover rows: for each its `rank`, `class`, rows `matched` and `covered` by class, and
+# the `default` and total `errors` of the list that ends with it.
+cover_with_rules <- function(training, mined) {
+  ranked <- current(mined$rules)
+  ranked$lhs <- ranked$lhs[mined$ranking]
+  raw <- call_core(core_cover_rows, training, ranked, mined$class, label = "Choosing rules")
+  totals <- unname(class_weights(training))
+  by_class <- function(counts) matrix(as.double(counts), ncol = length(totals), byrow = TRUE)
+  covered <- by_class(raw$covered)
+  class <- mined$class[raw$rules]
+  left <- covered
+  for (j in seq_along(totals)) {
+    left[, j] <- totals[j] - cumsum(covered[, j])
+  }
+  default <- replace(max.col(left, "first"), rowSums(left) == 0, which.max(totals))
+  wrong <- rowSums(covered * (col(covered) != class))
+  list(
+    rank = raw$rules,
+    class = class,
+    matched = by_class(raw$matched),
+    covered = covered,
+    wrong = wrong,
+    default = default,
+    errors = cumsum(wrong) + rowSums(left * (col(left) != default))
+  )
+}
+
+condition_labels <- function(x) {
+  labels <- Map(function(name, levels) sprintf("%s=%s", name, levels), names(x), lapply(x, levels))
+  as.character(unlist(labels, use.names = FALSE))
+}
+
+spell_conditions <- function(rules, conditions) {
+  sets <- list_sets(call_on_side(core_list_sets, rules, "lhs"), conditions)
+  sprintf("{%s}", vapply(sets, paste, "", collapse = ", "))
+}
+
+first_matching_rules <- function(fit, new) {
+  new$x <- bin_features(new$x, fit$bins)
+  call_core(core_first_rules, new, current(fit$rules), label = "Predicting")
+}
+
+#' @export
+class_shares.lode_rule_list <- function(object, new) {
+  fit <- current(object)
+  (fit$matched / rowSums(fit$matched))[first_matching_rules(fit, new), , drop = FALSE]
+}
+
+#' @export
+likeliest_class.lode_rule_list <- function(object, new) {
+  fit <- current(object)
+  fit$concluded[first_matching_rules(fit, new)]
+}
+
+#' @export
+as.data.frame.lode_rule_list <- function(x, ...) {
+  fit <- current(x)
+  own <- cbind(seq_along(fit$concluded), fit$concluded)
+  matched <- fit$matched
+  matched[nrow(matched), ] <- fit$class_weights
+  new_table(list(
+    lhs = c(spell_conditions(fit$rules, fit$conditions), "{}"),
+    class = new_factor(fit$concluded, fit$classes),
+    count = matched[own],
+    support = matched[own] / fit$rows,
+    confidence = matched[own] / rowSums(matched),
+    covers = rowSums(fit$covered),
+    wrong = rowSums(fit$covered) - fit$covered[own]
+  ))
+}
+
+rule_list_errors <- function(fit) fit$rows - sum(fit$covered[cbind(seq_along(fit$concluded), fit$concluded)])
+
+#' @export
+glance.lode_rule_list <- function(x, ...) {
+  fit <- current(x)
+  own <- list(rules = length(fit$rules), candidates = fit$candidates, errors = rule_list_errors(fit))
+  new_table(c(NextMethod(), own))
+}
+
+rule_list_verdict <- function(fit) {
+  paste0(
+    big(length(fit$rules)),
+    " of ",
+    counted(fit$candidates, "mined rule"),
+    " and a default class make ",
+    counted(rule_list_errors(fit), "training error"),
+    "."
+  )
+}
+
+#' @export
+print.lode_rule_list <- function(x, ..., n = 10) {
+  fit <- current(x)
+  say_classifier(fit)
+  about <- current(fit$rules)$about[c("min_count", "confidence", "max_lhs")]
+  say(paste(describe_mining(about, fit$rows), collapse = "; "), ".")
+  say(rule_list_verdict(fit), " The first rule that matches decides.")
+  table <- as.data.frame(x)
+  last <- nrow(table)
+  lines <- sprintf("%s (%s rows, %s wrong)", table$class, big(table$covers), big(table$wrong))
+  shown <- seq_len(min(last - 1, check_count(n, 0, infinite = TRUE)))
+  writeLines(sprintf("%s. %s => %s", format(shown), table$lhs[shown], lines[shown]))
+  if (length(shown) < last - 1) {
+    say("... and ", big(last - 1 - length(shown)), " more")
+  }
+  writeLines(paste("Otherwise", lines[last]))
+  invisible(x)
+}
+
+#' @rdname classify_rules
+#' @export
+plot.lode_rule_list <- function(x, ..., type = "rules", columns = NULL) {
+  check_dots_empty(...)
+  if (check_choice(type, c("rules", "regions")) == 2) {
+    return(plot.lode_classifier(x, columns = columns))
+  }
+  fit <- current(x)
+  table <- as.data.frame(x)
+  last <- nrow(table)
+  shown <- c(seq_len(min(last - 1, 20)), last)
+  labels <- replace(paste0(seq_len(last), ". ", clip_text(table$lhs, 55)), last, "otherwise")
+  labels <- paste(labels, "=>", table$class)[shown]
+  bars <- new_table(list(
+    rule = factor(rep(labels, length(fit$classes)), rev(labels)),
+    class = new_factor(rep(seq_along(fit$classes), each = length(shown)), fit$classes),
+    rows = c(fit$covered[shown, ])
+  ))
+  start_plot(bars, ggplot2::aes(.data$rows, .data$rule, fill = .data$class)) +
+    ggplot2::geom_col(width = 0.75, position = ggplot2::position_stack(reverse = TRUE)) +
+    scale_classes(fit, "fill") +
+    ggplot2::theme(legend.position = "bottom") +
+    ggplot2::labs(
+      x = "training rows taken",
+      y = NULL,
+      title = "Rule list",
+      subtitle = rule_list_verdict(fit),
+      caption = if (length(shown) < last) "Showing the first 20 rules."
+    )
+}
+
+rule_list_trace <- function(fit, mined, steps) {
+  ranked <- mined$rules[mined$ranking]
+  candidates <- list(
+    rank = seq_along(mined$class),
+    lhs = spell_conditions(ranked, fit$conditions),
+    class = new_factor(mined$class, fit$classes),
+    count = ranked$count,
+    confidence = ranked$confidence
+  )
+  covering <- list(
+    covers = rowSums(steps$covered),
+    wrong = steps$wrong,
+    default = new_factor(steps$default, fit$classes),
+    errors = steps$errors
+  )
+  new_trace(
+    list(
+      steps = new_table(c(lapply(candidates[1:3], `[`, steps$rank), covering)),
+      candidates = new_table(candidates)
+    ),
+    "lode_rule_list_trace",
+    list(kept = length(fit$rules), verdict = rule_list_verdict(fit))
+  )
+}
+
+#' @export
+print.lode_rule_list_trace <- function(x, ..., n = 20) {
+  steps <- current(x)
+  about <- attr(x, "data")
+  n <- check_count(n, 0, infinite = TRUE)
+  cat("Steps of CBA\n\nMined rules, by confidence, support and brevity\n")
+  print_rows(steps$candidates, n)
+  cat("\nRules that are right for a remaining row, and the errors of the list up to each\n")
+  print_rows(steps$steps[-2], n)
+  cat("\n")
+  say(
+    if (about$kept > 0) paste0("The errors are first least at rank ", steps$steps$rank[about$kept], ". "),
+    about$verdict
+  )
+  invisible(x)
+}
+
+#' @export
+plot.lode_rule_list_trace <- function(x, ...) {
+  check_dots_empty(...)
+  steps <- current(x)$steps
+  about <- attr(x, "data")
+  steps$rules <- seq_len(nrow(steps))
+  start_plot(steps, ggplot2::aes(.data$rules, .data$errors)) +
+    (if (nrow(steps) > 1) ggplot2::geom_line(colour = palette_lode[["blue"]])) +
+    geom_rows(nrow(steps), colour = palette_lode[["blue"]]) +
+    ggplot2::geom_point(data = steps[about$kept, ], shape = 1, size = 6) +
+    ggplot2::scale_x_continuous("rules in the list", breaks = whole_breaks) +
+    ggplot2::scale_y_continuous("training errors", breaks = whole_breaks) +
+    ggplot2::labs(title = "CBA: where the list is cut", subtitle = about$verdict)
+}
