@@ -82,7 +82,7 @@ plot.lode_bayes <- function(x, ..., type = "likelihoods", columns = NULL) {
 
   # Panels differ in kind, so categories are named inside theirs, and only curves have an axis.
   start_plot(table, ggplot2::aes(.data$x, .data$y)) +
-    ggplot2::geom_line(ggplot2::aes(colour = .data$class), curves, linewidth = 0.7, show.legend = nrow(bars) == 0) +
+    ggplot2::geom_line(ggplot2::aes(colour = .data$class), curves, linewidth = 0.7) +
     ggplot2::geom_rect(
       ggplot2::aes(xmin = .data$x, xmax = .data$xend, ymin = 0, ymax = .data$y, fill = .data$class),
       bars
@@ -96,7 +96,8 @@ plot.lode_bayes <- function(x, ..., type = "likelihoods", columns = NULL) {
     ggplot2::scale_x_continuous(NULL, breaks = function(ends) if (max(abs(ends)) > bar_unit * 100) pretty(ends, 4)) +
     ggplot2::scale_y_continuous("likelihood", expand = ggplot2::expansion(c(0.12, 0.04))) +
     ggplot2::facet_wrap("feature", scales = "free") +
-    scale_classes(fit, c("colour", "fill")) +
+    scale_classes(fit, legend = nrow(bars) == 0) +
+ scale_classes(fit, "fill") +
     ggplot2::labs(
       title = "Naive Bayes",
       subtitle = "The distribution of each feature within each class",

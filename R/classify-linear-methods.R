@@ -199,18 +199,18 @@ plot_perceptron_updates <- function(visits, about) {
   as_class <- function(codes) factor(levels(visits$actual)[codes], about$classes)
   points <- in_panels(new_table(stats::setNames(about$points, c("x", "y", "class"))))
   points$class <- as_class(points$class)
-  axis <- function(x) mean(range(x)) + seq(-0.7, 0.7, length.out = 100) * max(diff(range(x)), 1e-3)
+  axis <- function(x) even_steps(range(x) + c(-0.2, 0.2) * max(diff(range(x)), 1e-3), 60)
   cells <- in_panels(expand.grid(x = axis(points$x), y = axis(points$y)))
   w <- as.matrix(visits[shown, 7:9])[cells$panel, ]
   cells$class <- as_class(1 + (w[, 1] + w[, 2] * cells$x + w[, 3] * cells$y > 0))
   wrong <- points[(seq_along(shown) - 1) * rows + (shown - 1) %% rows + 1, ]
 
   start_plot(points, ggplot2::aes(.data$x, .data$y)) +
-    ggplot2::geom_raster(ggplot2::aes(fill = .data$class), cells, alpha = 0.25, show.legend = FALSE) +
+    geom_regions(cells, about) +
     geom_rows(4 * rows, ggplot2::aes(colour = .data$class)) +
     ggplot2::geom_point(data = wrong, shape = 1, size = 5) +
     ggplot2::facet_wrap("panel") +
-    scale_classes(about, c("colour", "fill")) +
+    scale_classes(about) +
     ggplot2::labs(
       x = names(about$points)[1],
       y = names(about$points)[2],

@@ -180,8 +180,8 @@ say_classifier <- function(fit) {
 
 upper_first <- function(text) paste0(toupper(substr(text, 1, 1)), substring(text, 2))
 
-scale_classes <- function(fit, aesthetics = "colour") {
-  scale <- scale_clusters(length(fit$classes), aesthetics)
+scale_classes <- function(fit, aesthetics = "colour", legend = TRUE) {
+  scale <- scale_clusters(length(fit$classes), aesthetics, legend)
   scale$name <- clip_text(term_label(fit$design$response), 25)
   scale
 }

@@ -20,8 +20,10 @@
 #' may then be at most 20,000.
 #'
 #' @inheritParams classify_majority
-#' @param bins A whole number: how many intervals a number is cut into by `"width"` and `"depth"`.
-#' @param method A string: how [find_bins()] cuts numbers.
+#' @param bins A whole number: how many intervals a number is cut into. `NULL` means 5, or for the
+#'   methods that follow the class, as many as they find.
+#' @param method A string: how [find_bins()] cuts numbers; `"width"`, `"depth"`, `"entropy"` or
+#'   `"chimerge"`.
 #' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()].
 #' @param x A result of `classify_one_rule()`.
 #' @param type A string: `"rule"` draws the classes for each value of the winning feature, and
@@ -43,7 +45,7 @@
 classify_one_rule <- function(
   formula,
   data,
-  bins = 5,
+  bins = NULL,
   method = "width",
   ...,
   weights = NULL,
@@ -55,7 +57,7 @@ classify_one_rule <- function(
   if (length(training$x) == 0) {
     stop_lode("{.arg formula} has no feature. Without one, use {.fn classify_majority}.")
   }
-  cuts <- feature_bins(training, if (!missing(bins) || identical(method, "width") || identical(method, "depth")) bins, method)
+  cuts <- feature_bins(training, bins, method)
   training$x <- bin_features(training$x, cuts)
   counts <- lapply(class_summaries(training), t)
   wrong <- 1 - diag(nlevels(training$y))
@@ -86,7 +88,11 @@ classify_one_rule <- function(
 feature_bins <- function(training, bins, method) {
   numbers <- Filter(function(x) is.double(x) && !(anyNA(x) && all(is.na(x))), training$x)
   if (length(numbers) > 0) {
-    do.call(find_bins, c(list(new_table(numbers), method = method), if (!is.null(bins)) list(bins = bins)))
+    if (check_choice(method, names(bin_titles)) > 2) {
+      find_bins(new_table(numbers), bins, method, class = training$y)
+    } else {
+      find_bins(new_table(numbers), bins %||% 5, method)
+    }
   }
 }
 

@@ -29,9 +29,9 @@ plot.lode_classifier <- function(x, ..., columns = NULL) {
   points <- region_points(axes, fit$shown$y)
 
   start_plot(points, ggplot2::aes(.data$x, .data$y)) +
-    ggplot2::geom_raster(ggplot2::aes(fill = .data$class), cells, alpha = 0.25, show.legend = FALSE) +
+    geom_regions(cells, fit) +
     geom_rows(2 * rows, ggplot2::aes(colour = .data$class)) +
-    scale_classes(fit, c("colour", "fill")) +
+    scale_classes(fit) +
     region_scale(ggplot2::scale_x_continuous, axes[[1]], chosen[1]) +
     region_scale(ggplot2::scale_y_continuous, axes[2][[1]], chosen[2]) +
     ggplot2::labs(
@@ -45,6 +45,20 @@ plot.lode_classifier <- function(x, ..., columns = NULL) {
         collapse = " "
       )
     )
+}
+
+geom_regions <- function(cells, fit) {
+  list(
+    ggplot2::geom_raster(ggplot2::aes(fill = .data$class), cells, alpha = 0.25),
+    scale_classes(fit, "fill", legend = FALSE)
+  )
+}
+
+# From `least` to twice as many values between the `ends`. A raster needs steps that are exactly
+# equal, so they are a power of two.
+even_steps <- function(ends, least) {
+  step <- 2^floor(log2(max((ends[2] - ends[1]) / least, 1e-15 * max(abs(ends)), 1e-300)))
+  step * seq(ceiling(ends[1] / step), max(ceiling(ends[1] / step), floor(ends[2] / step)))
 }
 
 region_columns <- function(inputs, y, columns) {
@@ -74,7 +88,7 @@ region_axis <- function(x) {
   }
   # Staying within the data keeps derived features such as log(x) defined.
   ends <- range(as.double(x), na.rm = TRUE)
-  places <- unique(seq(ends[1], ends[2], length.out = 160))
+  places <- even_steps(ends, 120)
   values <- if (is.object(x)) min(x, na.rm = TRUE) + (places - ends[1]) else places
   list(values = values, places = places, rows = as.double(x), nominal = FALSE)
 }

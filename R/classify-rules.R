@@ -26,9 +26,7 @@
 #'   its class.
 #' @param confidence A number from 0 to 1: the least confidence.
 #' @param max_lhs A whole number or `Inf`: the most conditions in a rule.
-#' @param method A string: how [find_bins()] cuts numbers. The default is by entropy, with the MDL
-#'   criterion.
-#' @param bins A whole number, or `NULL`: the `bins` of [find_bins()].
+#' @inheritParams classify_one_rule
 #' @param limit A whole number: the most rules or itemsets to mine; see [mine_rules()].
 #' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()].
 #' @param x A result of `classify_rules()`.

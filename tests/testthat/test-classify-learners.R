@@ -102,7 +102,7 @@ test_that("decision regions show the predictions", {
   expect_equal(cells$class, predict(fit, data.frame(Petal.Width = cells$x, Sepal.Width = cells$y)))
   days <- data.frame(day = as.Date("2024-01-01") + 1:14, weather_initials)
   fit <- classify_bayes(play ~ ., days)
-  expect_equal(nrow(drawn(plot(fit, type = "regions", columns = c("day", "windy")))[[1]]), 320)
+  expect_equal(nrow(drawn(plot(fit, type = "regions", columns = c("day", "windy")))[[1]]), 2 * 209)
   expect_equal(nrow(drawn(plot(fit, type = "regions", columns = "outlook"))[[1]]), 3)
   expect_lode_error(plot(fit, type = "regions", columns = "nothing"), "`columns`")
 })

@@ -46,7 +46,7 @@ test_that("separable data is recognised, and other data is not taken for it", {
     data <- data.frame(x = sample(8, 6, TRUE)^3, y = rep(0:1, 3))
     ends <- sapply(split(data$x, data$y), range)
     fit <- suppressWarnings(classify_linear(y ~ x, data))
-    expect_identical(fit$separated, max(ends[1, ]) >= min(ends[2, ]) && var(data$x) > 0)
+    expect_identical(fit$separated, any(ends[1, ] >= ends[2, 2:1]) && var(data$x) > 0)
   }
 })
 
@@ -78,8 +78,8 @@ test_that("the perceptron takes the steps of a plain loop", {
 })
 
 test_that("the perceptron learns a gate", {
-  gate <- data.frame(a = c(0, 0, 1, 1), b = c(0, 1, 0, 1))
-  fit <- classify_linear(I(a | b) ~ ., gate, "perceptron", trace = TRUE)
+  gate <- data.frame(a = c(0, 0, 1, 1), b = c(0, 1, 0, 1), or = c(FALSE, TRUE, TRUE, TRUE))
+  fit <- classify_linear(or ~ ., gate, "perceptron", trace = TRUE)
   expect_equal(coef(fit), c("(Intercept)" = 0, a = 1, b = 1))
   expect_equal(trace_steps(fit)$rounds$updates, c(1, 2, 1, 0))
   expect_equal(predict(fit, gate, "prob")[, "TRUE"], c(0, 1, 1, 1))
