@@ -10,7 +10,11 @@ as.data.frame.lode_bayes <- function(x, ...) {
         return(c(list(value = rep(NA, k), count = summary[, 2]), bayes_normals(summary)))
       }
       likelihoods <- c(bayes_likelihoods(summary, fit$laplace))
-      list(value = rep(levels, each = k), count = summary[seq_along(likelihoods)], likelihood = likelihoods)
+      list(
+        value = rep(levels, each = k),
+        count = summary[seq_along(likelihoods)],
+        likelihood = likelihoods
+      )
     },
     unname(fit$summaries),
     fit$design$levels
@@ -57,7 +61,12 @@ print.lode_bayes <- function(x, ..., n = 12) {
   table <- as.data.frame(x)
   nominal <- table[!is.na(table$value), ]
   if (nrow(nominal) > 0) {
-    cat("\nLikelihood in each class, with ", short(fit$laplace), " added to every count\n", sep = "")
+    cat(
+      "\nLikelihood in each class, with ",
+      short(fit$laplace),
+      " added to every count\n",
+      sep = ""
+    )
     print_rows(spread_classes(nominal, c("feature", "value"), nominal$likelihood), n)
   }
   print_normals(table[is.na(table$value), ], n)
@@ -73,7 +82,13 @@ plot.lode_bayes <- function(x, ..., type = "likelihoods", columns = NULL) {
     return(plot.lode_classifier(x, columns = columns))
   }
   features <- names(fit$summaries)
-  chosen <- features[vapply(columns %||% seq_len(min(12, length(features))), find_column, 1L, features, "columns")]
+  chosen <- features[vapply(
+    columns %||% seq_len(min(12, length(features))),
+    find_column,
+    1L,
+    features,
+    "columns"
+  )]
   table <- as.data.frame(x)
   table <- table[table$feature %in% chosen, ]
   table$feature <- factor(table$feature, chosen)
@@ -93,11 +108,13 @@ plot.lode_bayes <- function(x, ..., type = "likelihoods", columns = NULL) {
       vjust = 1.3,
       size = 2.8
     ) +
-    ggplot2::scale_x_continuous(NULL, breaks = function(ends) if (max(abs(ends)) > bar_unit * 100) pretty(ends, 4)) +
+    ggplot2::scale_x_continuous(NULL, breaks = function(ends) {
+      if (max(abs(ends)) > bar_unit * 100) pretty(ends, 4)
+    }) +
     ggplot2::scale_y_continuous("likelihood", expand = ggplot2::expansion(c(0.12, 0.04))) +
     ggplot2::facet_wrap("feature", scales = "free") +
     scale_classes(fit, legend = nrow(bars) == 0) +
- scale_classes(fit, "fill") +
+    scale_classes(fit, "fill") +
     ggplot2::labs(
       title = "Naive Bayes",
       subtitle = "The distribution of each feature within each class",
@@ -132,7 +149,11 @@ level_bars <- function(bars) {
 bayes_trace <- function(object, new) {
   fit <- current(object)
   k <- length(fit$classes)
-  check_traceable(as.double(new$rows) * k * length(new$x), 20000, "rows times classes times features")
+  check_traceable(
+    as.double(new$rows) * k * length(new$x),
+    20000,
+    "rows times classes times features"
+  )
   model <- bayes_model(fit)
   likelihoods <- vapply(
     seq_along(new$x),
@@ -157,7 +178,11 @@ bayes_trace <- function(object, new) {
       priors = priors,
       counts = part(!is.na(table$value), 1:5),
       normals = part(is.na(table$value), c(1, 3, 4, 6, 7)),
-      products = new_table(c(keys, matrix_columns(likelihoods, c(names(keys), names(results))), results))
+      products = new_table(c(
+        keys,
+        matrix_columns(likelihoods, c(names(keys), names(results))),
+        results
+      ))
     ),
     "lode_bayes_trace",
     fit[c("laplace", "classes", "design")]
@@ -182,7 +207,12 @@ print.lode_bayes_trace <- function(x, ..., n = 20) {
   print_rows(steps$priors, n)
   counts <- steps$counts
   if (!is.null(counts)) {
-    cat("\nLikelihood in each class", if (laplace > 0) paste(", with", short(laplace), "added to every count"), "\n", sep = "")
+    cat(
+      "\nLikelihood in each class",
+      if (laplace > 0) paste(", with", short(laplace), "added to every count"),
+      "\n",
+      sep = ""
+    )
     totals <- stats::ave(counts$count + laplace, counts$feature, counts$class, FUN = sum)
     cells <- paste0(each_short(counts$count + laplace), "/", each_short(totals))
     print_rows(spread_classes(counts, c("feature", "value"), cells), n)
@@ -204,9 +234,15 @@ plot.lode_bayes_trace <- function(x, ...) {
   so_far <- exp(log(pmax(factors, 1e-300)) %*% upper.tri(diag(ncol(factors)), diag = TRUE))
   group <- (seq_len(nrow(products)) - 1) %/% k + 1
   bars <- new_table(list(
-    row = rep(factor(paste("Row", products$row), unique(paste("Row", products$row))), ncol(factors)),
+    row = rep(
+      factor(paste("Row", products$row), unique(paste("Row", products$row))),
+      ncol(factors)
+    ),
     class = rep(products$class, ncol(factors)),
-    step = factor(c(col(factors)), labels = paste0(c("", rep("+ ", ncol(factors) - 1)), colnames(factors))),
+    step = factor(
+      c(col(factors)),
+      labels = paste0(c("", rep("+ ", ncol(factors) - 1)), colnames(factors))
+    ),
     share = c(so_far / pmax(rowsum(so_far, group), .Machine$double.xmin)[group, , drop = FALSE])
   ))
   start_plot(bars, ggplot2::aes(.data$share, .data$step, fill = .data$class)) +

@@ -159,7 +159,12 @@ merge.lode_bayes <- function(x, y, ...) {
   fits <- list(current(x), if (inherits(y, "lode_bayes")) current(y))
   settings <- lapply(fits, function(fit) {
     design <- fit$design
-    list(fit$laplace, fit$costs, design[c("response", "terms", "captured")], is_numeric_feature(design))
+    list(
+      fit$laplace,
+      fit$costs,
+      design[c("response", "terms", "captured")],
+      is_numeric_feature(design)
+    )
   })
   if (!identical(settings[[1]], settings[[2]])) {
     stop_lode(c(

@@ -67,11 +67,21 @@ describe_linear_end <- function(fit) {
   rounds <- counted(fit$iter, "round")
   if (fit$algorithm == "perceptron") {
     best <- which.min(fit$rounds$errors)
-    return(if (fit$converged) {
-      paste0("No training error after ", rounds, ".")
-    } else {
-      paste0("NOT converged after ", rounds, "; round ", best, " ended with the fewest errors, ", short(fit$rounds$errors[best]), ".")
-    })
+    return(
+      if (fit$converged) {
+        paste0("No training error after ", rounds, ".")
+      } else {
+        paste0(
+          "NOT converged after ",
+          rounds,
+          "; round ",
+          best,
+          " ended with the fewest errors, ",
+          short(fit$rounds$errors[best]),
+          "."
+        )
+      }
+    )
   }
   paste0(
     if (!fit$converged) "NOT converged. ",
@@ -82,7 +92,9 @@ describe_linear_end <- function(fit) {
     if (fit$penalty > 0) paste(", with penalty", short(fit$penalty)),
     ".",
     if (fit$separated) " The data is separable, so the size of the weights is arbitrary.",
-    if (length(fit$aliased) > 0) paste0(" Determined by other terms, so 0: ", some(fit$aliased), ".")
+    if (length(fit$aliased) > 0) {
+      paste0(" Determined by other terms, so 0: ", some(fit$aliased), ".")
+    }
   )
 }
 
@@ -110,7 +122,11 @@ print.lode_linear <- function(x, ..., n = 20) {
     rownames(weights) <- "weight"
     weights <- weights[, -1, drop = FALSE]
   } else {
-    say("The highest score wins", if (fit$algorithm == "logistic") paste0("; ", first, " scores 0"), ".")
+    say(
+      "The highest score wins",
+      if (fit$algorithm == "logistic") paste0("; ", first, " scores 0"),
+      "."
+    )
   }
   table <- c(list(term = as.character(colnames(weights))), matrix_columns(t(weights), "term"))
   print_rows(new_table(table), check_count(n, 0, infinite = TRUE))

@@ -180,7 +180,14 @@ linear_terms <- function(name, x, summary, logistic) {
 # `slopes` has a row for each class that is present, and refers to the terms as the core makes them.
 fit_logistic <- function(problem, options) {
   raw <- if (length(problem$present) > 1) {
-    call_core(core_logistic, problem, problem$terms, options$penalty, options$max_iter, label = "Logistic regression")
+    call_core(
+      core_logistic,
+      problem,
+      problem$terms,
+      options$penalty,
+      options$max_iter,
+      label = "Logistic regression"
+    )
   } else {
     list(weights = matrix(0, 1, length(problem$terms$name) + 1), deviances = 0, converged = TRUE)
   }
@@ -216,7 +223,16 @@ fit_perceptron <- function(problem, options) {
     size <- options$max_iter * problem$rows * length(start[free, ])
     check_traceable(size, 1e6, "rows times weights times `max_iter`")
   }
-  raw <- call_core(core_perceptron, problem, problem$terms, start, options$rate, options$max_iter, options$trace, label = "Perceptron")
+  raw <- call_core(
+    core_perceptron,
+    problem,
+    problem$terms,
+    start,
+    options$rate,
+    options$max_iter,
+    options$trace,
+    label = "Perceptron"
+  )
   list(
     slopes = raw$weights,
     rate = options$rate,

@@ -199,9 +199,15 @@ plot.lode_one_rule <- function(x, ..., type = "rule", columns = NULL) {
 # The classes of up to 25 values for each feature, in panels with the given `titles`.
 plot_one_rules <- function(rules, fit, titles) {
   all <- nrow(rules)
-  rules <- rules[stats::ave(-rules$count, rules$feature, FUN = function(x) rank(x, ties.method = "first")) <= 25, ]
+  rules <- rules[
+    stats::ave(-rules$count, rules$feature, FUN = function(x) rank(x, ties.method = "first")) <= 25,
+  ]
   k <- length(fit$classes)
-  labels <- paste0(clip_text(ifelse(is.na(rules$value), "missing", rules$value), 25), ": ", rules$class)
+  labels <- paste0(
+    clip_text(ifelse(is.na(rules$value), "missing", rules$value), 25),
+    ": ",
+    rules$class
+  )
   bars <- new_table(list(
     panel = rep(new_factor(match(rules$feature, unique(rules$feature)), titles), k),
     place = factor(rep(seq_len(nrow(rules)), k), rev(seq_len(nrow(rules)))),
@@ -210,7 +216,9 @@ plot_one_rules <- function(rules, fit, titles) {
   ))
   start_plot(bars, ggplot2::aes(.data$count, .data$place, fill = .data$class)) +
     ggplot2::geom_col(width = 0.75, position = ggplot2::position_stack(reverse = TRUE)) +
-    ggplot2::scale_y_discrete("value: prediction", labels = function(places) labels[as.integer(places)]) +
+    ggplot2::scale_y_discrete("value: prediction", labels = function(places) {
+      labels[as.integer(places)]
+    }) +
     ggplot2::facet_wrap("panel", scales = "free_y", ncol = 2) +
     scale_classes(fit, "fill") +
     ggplot2::labs(caption = if (nrow(rules) < all) "Showing the 25 most frequent values.")
@@ -260,7 +268,13 @@ print.lode_one_rule_trace <- function(x, ..., n = 20) {
 plot.lode_one_rule_trace <- function(x, ...) {
   check_dots_empty(...)
   steps <- current(x)
-  best <- steps$features[sort(utils::head(order(steps$features$cost %||% steps$features$errors), 8)), ]
-  plot_one_rules(steps$rules[steps$rules$feature %in% best$feature, ], attr(x, "data"), one_rule_titles(best)) +
+  best <- steps$features[
+    sort(utils::head(order(steps$features$cost %||% steps$features$errors), 8)),
+  ]
+  plot_one_rules(
+    steps$rules[steps$rules$feature %in% best$feature, ],
+    attr(x, "data"),
+    one_rule_titles(best)
+  ) +
     ggplot2::labs(title = "1R: the rules of the best features", subtitle = attr(x, "data")$verdict)
 }

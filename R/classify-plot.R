@@ -72,10 +72,14 @@ region_columns <- function(inputs, y, columns) {
     }
     return(unique(usable[vapply(columns, find_column, 1L, usable, "columns")]))
   }
-  hits <- vapply(inputs[usable], function(x) {
-    groups <- if (is_nominal(x)) x else ceiling(8 * rank(as.double(x)) / length(x))
-    sum(apply(table(groups, y), 1, max))
-  }, 1)
+  hits <- vapply(
+    inputs[usable],
+    function(x) {
+      groups <- if (is_nominal(x)) x else ceiling(8 * rank(as.double(x)) / length(x))
+      sum(apply(table(groups, y), 1, max))
+    },
+    1
+  )
   usable[sort(utils::head(order(-hits), 2))]
 }
 
@@ -132,7 +136,12 @@ region_scale <- function(scale, axis, name) {
   if (is.null(axis)) {
     scale(NULL, breaks = NULL, expand = room)
   } else if (axis$nominal) {
-    scale(name, breaks = axis$places, labels = clip_text(as.character(axis$values), 15), expand = room)
+    scale(
+      name,
+      breaks = axis$places,
+      labels = clip_text(as.character(axis$values), 15),
+      expand = room
+    )
   } else if (is.object(axis$values)) {
     steps <- unique(ceiling(length(axis$places) * c(0.15, 0.5, 0.85)))
     scale(name, breaks = axis$places[steps], labels = format(axis$values[steps]), expand = room)

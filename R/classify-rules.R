@@ -94,7 +94,10 @@ mine_class_rules <- function(training, support, confidence, max_lhs, limit) {
   idle <- c(is_numeric_feature(training$design) & vapply(training$x, nlevels, 1L) == 1, FALSE)
   columns <- c(training$x, list(training$y))
   before <- cumsum(c(0L, vapply(columns, nlevels, 1L)))
-  items <- unlist(Map(function(x, shift) unclass(x) + shift, columns[!idle], before[which(!idle)]), use.names = FALSE)
+  items <- unlist(
+    Map(function(x, shift) unclass(x) + shift, columns[!idle], before[which(!idle)]),
+    use.names = FALSE
+  )
   rows <- rep_len(seq_len(training$rows), length(items))
   if (anyNA(items)) {
     rows <- rows[!is.na(items)]
@@ -113,7 +116,13 @@ mine_class_rules <- function(training, support, confidence, max_lhs, limit) {
   )
   fields <- current(rules)
   class <- fields$tree$item[fields$rhs + 1L] + 1L - conditions
-  ranking <- order(-rules$confidence, -rules$count, side_ranks(rules, "lhs"), class, method = "radix")
+  ranking <- order(
+    -rules$confidence,
+    -rules$count,
+    side_ranks(rules, "lhs"),
+    class,
+    method = "radix"
+  )
   list(rules = rules, ranking = ranking, class = unname(class[ranking]))
 }
 
@@ -188,12 +197,18 @@ as.data.frame.lode_rule_list <- function(x, ...) {
   ))
 }
 
-rule_list_errors <- function(fit) fit$rows - sum(fit$covered[cbind(seq_along(fit$concluded), fit$concluded)])
+rule_list_errors <- function(fit) {
+  fit$rows - sum(fit$covered[cbind(seq_along(fit$concluded), fit$concluded)])
+}
 
 #' @export
 glance.lode_rule_list <- function(x, ...) {
   fit <- current(x)
-  own <- list(rules = length(fit$rules), candidates = fit$candidates, errors = rule_list_errors(fit))
+  own <- list(
+    rules = length(fit$rules),
+    candidates = fit$candidates,
+    errors = rule_list_errors(fit)
+  )
   new_table(c(NextMethod(), own))
 }
 
@@ -294,7 +309,9 @@ print.lode_rule_list_trace <- function(x, ..., n = 20) {
   print_rows(steps$steps[-2], n)
   cat("\n")
   say(
-    if (about$kept > 0) paste0("The errors are first least at rank ", steps$steps$rank[about$kept], ". "),
+    if (about$kept > 0) {
+      paste0("The errors are first least at rank ", steps$steps$rank[about$kept], ". ")
+    },
     about$verdict
   )
   invisible(x)

@@ -107,8 +107,8 @@ fit <- classify_linear(Species == "virginica" ~ Petal.Length + Petal.Width, iris
 fit
 predict(fit, data.frame(Petal.Length = 5, Petal.Width = 1.7), type = "prob")
 
-gate <- data.frame(a = c(0, 0, 1, 1), b = c(0, 1, 0, 1))
-trace_steps(classify_linear(I(a | b) ~ ., gate, "perceptron", trace = TRUE))
+gate <- data.frame(a = c(0, 0, 1, 1), b = c(0, 1, 0, 1), or = c(FALSE, TRUE, TRUE, TRUE))
+trace_steps(classify_linear(or ~ ., gate, "perceptron", trace = TRUE))
 }
 \seealso{
 Other classifiers: 

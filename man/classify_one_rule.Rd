@@ -8,7 +8,7 @@
 classify_one_rule(
   formula,
   data,
-  bins = 5,
+  bins = NULL,
   method = "width",
   ...,
   weights = NULL,
@@ -23,9 +23,11 @@ classify_one_rule(
 
 \item{data}{A data frame or matrix with the training rows.}
 
-\item{bins}{A whole number: how many intervals a number is cut into by \code{"width"} and \code{"depth"}.}
+\item{bins}{A whole number: how many intervals a number is cut into. \code{NULL} means 5, or for the
+methods that follow the class, as many as they find.}
 
-\item{method}{A string: how \code{\link[=find_bins]{find_bins()}} cuts numbers.}
+\item{method}{A string: how \code{\link[=find_bins]{find_bins()}} cuts numbers; \code{"width"}, \code{"depth"}, \code{"entropy"} or
+\code{"chimerge"}.}
 
 \item{...}{Must be empty, so the arguments after it have to be named.}
 

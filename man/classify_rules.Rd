@@ -35,10 +35,11 @@ its class.}
 
 \item{max_lhs}{A whole number or \code{Inf}: the most conditions in a rule.}
 
-\item{method}{A string: how \code{\link[=find_bins]{find_bins()}} cuts numbers. The default is by entropy, with the MDL
-criterion.}
+\item{method}{A string: how \code{\link[=find_bins]{find_bins()}} cuts numbers; \code{"width"}, \code{"depth"}, \code{"entropy"} or
+\code{"chimerge"}.}
 
-\item{bins}{A whole number, or \code{NULL}: the \code{bins} of \code{\link[=find_bins]{find_bins()}}.}
+\item{bins}{A whole number: how many intervals a number is cut into. \code{NULL} means 5, or for the
+methods that follow the class, as many as they find.}
 
 \item{costs}{A numeric matrix, or \code{NULL}: the cost of predicting the column's class for a row
 whose actual class is the row's, laid out like a confusion matrix. Row and column names are

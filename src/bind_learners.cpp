@@ -108,6 +108,7 @@ Rcpp::List core_cover_rows(const Rcpp::List& settings, const Rcpp::List& trainin
 Rcpp::IntegerVector core_first_rules(const Rcpp::List& settings, const Rcpp::List& rows,
                                      const Rcpp::List& rules) {
   Session session(settings);
-  const Buffer<Index> first = first_rules(session.context(), feature_table(rows), left_sides(rules));
+  const Buffer<Index> first =
+      first_rules(session.context(), feature_table(rows), left_sides(rules));
   return to_r(first, 1);
 }

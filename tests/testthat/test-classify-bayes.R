@@ -16,7 +16,9 @@ test_that("probabilities agree with e1071, with missing values too", {
   withr::local_seed(1)
   for (laplace in c(0, 1, 2.5)) {
     data <- noisy_classes(700, 3, 4)
-    for (j in 1:5) data[sample(700, 40), j] <- NA
+    for (j in 1:5) {
+      data[sample(700, 40), j] <- NA
+    }
     fit <- classify_bayes(y ~ ., data, laplace)
     peer <- e1071::naiveBayes(data[1:5], data$y, laplace = laplace)
     expect_equal(predict(fit, data, "prob"), predict(peer, data, "raw"), tolerance = 1e-12)
@@ -26,7 +28,12 @@ test_that("probabilities agree with e1071, with missing values too", {
 
 test_that("merged pieces equal the whole, whatever classes and levels each lacks", {
   withr::local_seed(2)
-  data <- transform(noisy_classes(300, 2, 3), f = as.character(f), y = as.character(y), V1 = V1 + 1e9)
+  data <- transform(
+    noisy_classes(300, 2, 3),
+    f = as.character(f),
+    y = as.character(y),
+    V1 = V1 + 1e9
+  )
   data <- data[order(data$y, data$f), ]
   pieces <- lapply(split(data, rep(1:4, c(1, 20, 179, 100))), classify_bayes, formula = y ~ .)
   merged <- Reduce(merge, pieces)

@@ -5,7 +5,9 @@ learners <- list(
   one_rule = classify_one_rule,
   bayes = classify_bayes,
   logistic = function(...) classify_linear(..., penalty = 0.1),
-  perceptron = function(...) suppressWarnings(classify_linear(..., algorithm = "perceptron", max_iter = 9)),
+  perceptron = function(...) {
+    suppressWarnings(classify_linear(..., algorithm = "perceptron", max_iter = 9))
+  },
   rules = classify_rules
 )
 
@@ -14,7 +16,9 @@ test_that("an unseen or missing category never stops a prediction", {
   new <- data.frame(colour = factor(c("blue", "green", NA), c("green", "blue")))
   for (name in names(learners)) {
     expected <- c(if (name == "majority") "y" else "n", "y", "y")
-    if (name == "perceptron") expected[2:3] <- predict(learners[[name]](y ~ ., train), new)[3] |> as.character()
+    if (name == "perceptron") {
+      expected[2:3] <- predict(learners[[name]](y ~ ., train), new)[3] |> as.character()
+    }
     expect_equal(as.character(predict(learners[[name]](y ~ ., train), new)), expected, info = name)
   }
 })

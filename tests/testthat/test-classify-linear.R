@@ -66,7 +66,15 @@ test_that("the perceptron takes the steps of a plain loop", {
     data <- data.frame(a = sample(9, 70, TRUE), b = sample(9, 70, TRUE), y = rep_len(1:k, 70))
     start <- matrix(c(0, 1, -1), k, 3) * (k == 3 | 1:k == 2)
     expect_warning(
-      fit <- classify_linear(y ~ ., data, "perceptron", rate = 0.5, start = start[if (k == 2) 2 else 1:3, ], max_iter = 3, trace = TRUE),
+      fit <- classify_linear(
+        y ~ .,
+        data,
+        "perceptron",
+        rate = 0.5,
+        start = start[if (k == 2) 2 else 1:3, ],
+        max_iter = 3,
+        trace = TRUE
+      ),
       "did not converge"
     )
     steps <- trace_steps(fit)

@@ -2,7 +2,10 @@ test_that("CBA on iris gives the rules of sheet 4", {
   fit <- classify_rules(Species ~ ., iris, 0.2, 0.9, trace = TRUE)
   cuts <- unlist(fit$bins$cuts, use.names = FALSE)
   expect_equal(cuts, c(5.55, 6.15, 2.95, 3.35, 2.45, 4.75, 0.8, 1.75))
-  expect_equal(c(table(trace_steps(fit)$candidates$class)), c(setosa = 9, versicolor = 5, virginica = 5))
+  expect_equal(
+    c(table(trace_steps(fit)$candidates$class)),
+    c(setosa = 9, versicolor = 5, virginica = 5)
+  )
   rules <- as.data.frame(fit)
   expect_equal(
     gsub("[^A-Za-z0-9.]+|Inf", "", rules$lhs),

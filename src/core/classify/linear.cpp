@@ -37,22 +37,23 @@ struct LinearScores {
 double weigh_errors(Context& context, const LinearProblem& problem, const Points& weights) {
   const Blocks blocks(problem.table.rows, 64 * kTileRows);
   std::vector<double> errors(blocks.size());
-  parallel_for(context, blocks, problem.width() * problem.classes(), [&](Block block, Context& worker) {
-    std::vector<RowValues> columns(problem.width());
-    std::vector<RowValues> scores(problem.classes());
-    double sum = 0;
-    for (std::size_t first = block.first; first < block.last; first += kTileRows) {
-      const std::size_t rows = std::min(kTileRows, block.last - first);
-      problem.encode(first, rows, columns);
-      linear_scores(worker.simd(), columns, weights, scores);
-      for (std::size_t i = 0; i < rows; ++i) {
-        const bool wrong = highest_class(scores, i) != problem.table.classes.level(first + i);
-        sum += static_cast<double>(wrong) * problem.table.weight(first + i);
-      }
-      worker.tick(rows * columns.size() * scores.size());
-    }
-    errors[block.index] = sum;
-  });
+  parallel_for(
+      context, blocks, problem.width() * problem.classes(), [&](Block block, Context& worker) {
+        std::vector<RowValues> columns(problem.width());
+        std::vector<RowValues> scores(problem.classes());
+        double sum = 0;
+        for (std::size_t first = block.first; first < block.last; first += kTileRows) {
+          const std::size_t rows = std::min(kTileRows, block.last - first);
+          problem.encode(first, rows, columns);
+          linear_scores(worker.simd(), columns, weights, scores);
+          for (std::size_t i = 0; i < rows; ++i) {
+            const bool wrong = highest_class(scores, i) != problem.table.classes.level(first + i);
+            sum += static_cast<double>(wrong) * problem.table.weight(first + i);
+          }
+          worker.tick(rows * columns.size() * scores.size());
+        }
+        errors[block.index] = sum;
+      });
   return std::accumulate(errors.begin(), errors.end(), 0.0);
 }
 
@@ -113,7 +114,8 @@ class Perceptron {
     }
   }
 
-  void record(std::size_t round, std::size_t row, double score, std::size_t predicted, bool update) {
+  void record(std::size_t round, std::size_t row, double score, std::size_t predicted,
+              bool update) {
     trace_->add("visits", {Trace::position("round", round), Trace::position("row", row),
                            Trace::number("score", score), Trace::position("predicted", predicted),
                            Trace::flag("update", update)});
@@ -154,7 +156,8 @@ void LinearProblem::encode(std::size_t first, std::size_t rows, Span<RowValues> 
     }
     std::copy_n(from, rows, to);
     std::fill(to + rows, to + kTileRows, term.center);
-    LODE_UNROLL for (std::size_t i = 0; i < kTileRows; ++i) to[i] = (to[i] - term.center) * term.factor;
+    LODE_UNROLL for (std::size_t i = 0; i < kTileRows; ++i) to[i] =
+        (to[i] - term.center) * term.factor;
   }
 }
 

@@ -278,7 +278,8 @@ LogisticFit logistic(Context& context, const LinearProblem& problem, double pena
 
   LogisticFit fit;
   fit.weights = Points(problem.classes(), problem.width());
-  for (std::size_t c = 1; c < totals.size(); ++c) fit.weights[c][0] = std::log(totals[c] / totals[0]);
+  for (std::size_t c = 1; c < totals.size(); ++c)
+    fit.weights[c][0] = std::log(totals[c] / totals[0]);
   Quadratic here = expand(context, problem, fit.weights, penalty);
   std::vector<bool> frozen(here.gradient.size());
   // At the start all rows have the same probabilities, so only collinear terms can freeze.

@@ -23,8 +23,8 @@ struct Coverage {
   std::vector<Index> covered;  // Those of them that no earlier rule took.
 };
 
-// Goes through the rules in order. One that is right for a row that is still left is kept, and takes
-// all remaining rows that it matches. `classes` are the rules' conclusions.
+// Goes through the rules in order. One that is right for a row that is still left is kept, and
+// takes all remaining rows that it matches. `classes` are the rules' conclusions.
 Coverage cover_rows(Context& context, const LabelledTable& table, const Conditions& conditions,
                     Span<const Index> classes);
 
