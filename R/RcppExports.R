@@ -45,6 +45,30 @@ core_roc <- function(settings, truth, positive, score) {
     .Call(`_lode_core_roc`, settings, truth, positive, score)
 }
 
+core_summarise_by_class <- function(settings, training) {
+    .Call(`_lode_core_summarise_by_class`, settings, training)
+}
+
+core_predict_additive <- function(settings, rows, given, shares) {
+    .Call(`_lode_core_predict_additive`, settings, rows, given, shares)
+}
+
+core_logistic <- function(settings, training, terms, penalty, max_iter) {
+    .Call(`_lode_core_logistic`, settings, training, terms, penalty, max_iter)
+}
+
+core_perceptron <- function(settings, training, terms, start, rate, max_iter, traced) {
+    .Call(`_lode_core_perceptron`, settings, training, terms, start, rate, max_iter, traced)
+}
+
+core_cover_rows <- function(settings, training, rules, classes) {
+    .Call(`_lode_core_cover_rows`, settings, training, rules, classes)
+}
+
+core_first_rules <- function(settings, rows, rules) {
+    .Call(`_lode_core_first_rules`, settings, rows, rules)
+}
+
 core_group_baskets <- function(settings, basket, item, baskets, items) {
     .Call(`_lode_core_group_baskets`, settings, basket, item, baskets, items)
 }

@@ -152,6 +152,85 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_summarise_by_class
+Rcpp::List core_summarise_by_class(const Rcpp::List& settings, const Rcpp::List& training);
+RcppExport SEXP _lode_core_summarise_by_class(SEXP settingsSEXP, SEXP trainingSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type training(trainingSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_summarise_by_class(settings, training));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_predict_additive
+SEXP core_predict_additive(const Rcpp::List& settings, const Rcpp::List& rows, const Rcpp::List& given, bool shares);
+RcppExport SEXP _lode_core_predict_additive(SEXP settingsSEXP, SEXP rowsSEXP, SEXP givenSEXP, SEXP sharesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< bool >::type shares(sharesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_predict_additive(settings, rows, given, shares));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_logistic
+Rcpp::List core_logistic(const Rcpp::List& settings, const Rcpp::List& training, const Rcpp::List& terms, double penalty, SEXP max_iter);
+RcppExport SEXP _lode_core_logistic(SEXP settingsSEXP, SEXP trainingSEXP, SEXP termsSEXP, SEXP penaltySEXP, SEXP max_iterSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< double >::type penalty(penaltySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type max_iter(max_iterSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_logistic(settings, training, terms, penalty, max_iter));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_perceptron
+Rcpp::List core_perceptron(const Rcpp::List& settings, const Rcpp::List& training, const Rcpp::List& terms, const Rcpp::NumericMatrix& start, double rate, SEXP max_iter, bool traced);
+RcppExport SEXP _lode_core_perceptron(SEXP settingsSEXP, SEXP trainingSEXP, SEXP termsSEXP, SEXP startSEXP, SEXP rateSEXP, SEXP max_iterSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type start(startSEXP);
+    Rcpp::traits::input_parameter< double >::type rate(rateSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type max_iter(max_iterSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_perceptron(settings, training, terms, start, rate, max_iter, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cover_rows
+Rcpp::List core_cover_rows(const Rcpp::List& settings, const Rcpp::List& training, const Rcpp::List& rules, SEXP classes);
+RcppExport SEXP _lode_core_cover_rows(SEXP settingsSEXP, SEXP trainingSEXP, SEXP rulesSEXP, SEXP classesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type classes(classesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cover_rows(settings, training, rules, classes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_first_rules
+Rcpp::IntegerVector core_first_rules(const Rcpp::List& settings, const Rcpp::List& rows, const Rcpp::List& rules);
+RcppExport SEXP _lode_core_first_rules(SEXP settingsSEXP, SEXP rowsSEXP, SEXP rulesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_first_rules(settings, rows, rules));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_group_baskets
 Rcpp::List core_group_baskets(const Rcpp::List& settings, SEXP basket, SEXP item, SEXP baskets, SEXP items);
 RcppExport SEXP _lode_core_group_baskets(SEXP settingsSEXP, SEXP basketSEXP, SEXP itemSEXP, SEXP basketsSEXP, SEXP itemsSEXP) {
@@ -540,6 +619,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_sum_errors", (DL_FUNC) &_lode_core_sum_errors, 4},
     {"_lode_core_probability_losses", (DL_FUNC) &_lode_core_probability_losses, 3},
     {"_lode_core_roc", (DL_FUNC) &_lode_core_roc, 4},
+    {"_lode_core_summarise_by_class", (DL_FUNC) &_lode_core_summarise_by_class, 2},
+    {"_lode_core_predict_additive", (DL_FUNC) &_lode_core_predict_additive, 4},
+    {"_lode_core_logistic", (DL_FUNC) &_lode_core_logistic, 5},
+    {"_lode_core_perceptron", (DL_FUNC) &_lode_core_perceptron, 7},
+    {"_lode_core_cover_rows", (DL_FUNC) &_lode_core_cover_rows, 4},
+    {"_lode_core_first_rules", (DL_FUNC) &_lode_core_first_rules, 3},
     {"_lode_core_group_baskets", (DL_FUNC) &_lode_core_group_baskets, 5},
     {"_lode_core_count_items", (DL_FUNC) &_lode_core_count_items, 2},
     {"_lode_core_min_count", (DL_FUNC) &_lode_core_min_count, 2},

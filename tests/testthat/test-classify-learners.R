@@ -14,12 +14,11 @@ learners <- list(
 test_that("an unseen or missing category never stops a prediction", {
   train <- data.frame(colour = rep(c("red", "blue"), 3:2), y = rep(c("y", "n"), 3:2))
   new <- data.frame(colour = factor(c("blue", "green", NA), c("green", "blue")))
+  # The rule list is "red gives y; otherwise n".
+  expected <- list(majority = c("y", "y", "y"), rules = c("n", "n", "n"))
   for (name in names(learners)) {
-    expected <- c(if (name == "majority") "y" else "n", "y", "y")
-    if (name == "perceptron") {
-      expected[2:3] <- predict(learners[[name]](y ~ ., train), new)[3] |> as.character()
-    }
-    expect_equal(as.character(predict(learners[[name]](y ~ ., train), new)), expected, info = name)
+    predicted <- as.character(predict(learners[[name]](y ~ ., train), new))
+    expect_equal(predicted, expected[[name]] %||% c("n", "y", "y"), info = name)
   }
 })
 
