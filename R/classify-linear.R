@@ -77,7 +77,7 @@ classify_linear <- function(
 ) {
   check_dots_empty(...)
   training <- as_training(formula, data, weights, costs)
-  logistic <- check_choice(algorithm, c("logistic", "perceptron")) == 1
+  logistic <- names(check_choice(algorithm, c("logistic", "perceptron"))) == "logistic"
   options <- list(
     penalty = check_number(penalty, min = 0),
     max_iter = check_count(max_iter),

@@ -119,15 +119,14 @@ class Derivatives {
   void add_loss(Simd level, const LabelledTable& table, Block tile, Span<RowValues> scores) {
     RowValues own;
     RowValues top;
-    RowValues total;
+    RowValues log_total;
     for (std::size_t i = 0; i < tile.size(); ++i) {
       own.values[i] = scores[table.classes.level(tile.first + i)].values[i];
     }
-    softmax(level, scores, top, total);
+    softmax(level, scores, top, log_total);
     double sum = 0;
     for (std::size_t i = 0; i < tile.size(); ++i) {
-      sum += table.weight(tile.first + i) *
-             (top.values[i] - own.values[i] + std::log(total.values[i]));
+      sum += table.weight(tile.first + i) * (top.values[i] - own.values[i] + log_total.values[i]);
     }
     loss() += sum;
   }

@@ -16,30 +16,33 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 struct Softmax {
   template <class Isa>
-  LODE_INLINE static void run(Span<RowValues> scores, RowValues& top, RowValues& total) {
+  LODE_INLINE static void run(Span<RowValues> scores, RowValues& top, RowValues& log_total) {
     using Doubles = simd::Vector<double, Isa>;
-    for (std::size_t i = 0; i < kTileRows; i += simd::kLanes<double, Isa>) {
-      Doubles most;
-      Doubles value;
-      Doubles sum{};
-      Isa::fill(most, -kInfinity);
+    constexpr std::size_t kCount = 4;
+    for (std::size_t i = 0; i < kTileRows; i += kCount * simd::kLanes<double, Isa>) {
+      Doubles most[kCount];
+      Doubles values[kCount];
+      Doubles sums[kCount] = {};
+      simd::load(most, &scores[0].values[i]);
       for (const RowValues& score : scores) {
-        simd::load(value, &score.values[i]);
-        Isa::raise(most, value);
+        simd::load(values, &score.values[i]);
+        LODE_UNROLL for (std::size_t v = 0; v < kCount; ++v) Isa::raise(most[v], values[v]);
       }
       for (RowValues& score : scores) {
-        simd::load(value, &score.values[i]);
-        value -= most;
-        simd::exponential<Isa>(value);
-        sum += value;
-        simd::store(&score.values[i], value);
+        simd::load(values, &score.values[i]);
+        LODE_UNROLL for (std::size_t v = 0; v < kCount; ++v) values[v] -= most[v];
+        simd::exponential<Isa>(values);
+        LODE_UNROLL for (std::size_t v = 0; v < kCount; ++v) sums[v] += values[v];
+        simd::store(&score.values[i], values);
       }
       for (RowValues& score : scores) {
-        simd::load(value, &score.values[i]);
-        simd::store(&score.values[i], value / sum);
+        simd::load(values, &score.values[i]);
+        LODE_UNROLL for (std::size_t v = 0; v < kCount; ++v) values[v] /= sums[v];
+        simd::store(&score.values[i], values);
       }
+      simd::logarithm<Isa>(sums);
       simd::store(&top.values[i], most);
-      simd::store(&total.values[i], sum);
+      simd::store(&log_total.values[i], sums);
     }
   }
 };
@@ -99,8 +102,8 @@ void write_predictions(Simd level, const AdditiveModel& model, Block rows, Span<
   }
   if (shares.empty()) return;
   RowValues top;
-  RowValues total;
-  softmax(level, scores, top, total);
+  RowValues log_total;
+  softmax(level, scores, top, log_total);
   for (std::size_t c = 0; c < k; ++c) {
     std::copy_n(scores[c].values.begin(), rows.size(), &shares[shares.size() / k * c + rows.first]);
   }
@@ -108,8 +111,8 @@ void write_predictions(Simd level, const AdditiveModel& model, Block rows, Span<
 
 }  // namespace
 
-void softmax(Simd level, Span<RowValues> scores, RowValues& top, RowValues& total) {
-  simd::dispatch<Softmax>(level, scores, top, total);
+void softmax(Simd level, Span<RowValues> scores, RowValues& top, RowValues& log_total) {
+  simd::dispatch<Softmax>(level, scores, top, log_total);
 }
 
 std::size_t highest_class(Span<const RowValues> scores, std::size_t row) {

@@ -24,8 +24,8 @@ struct AdditiveModel {
 };
 
 // Turns the scores of the classes into shares in proportion to exp(score). Leaves each row's
-// highest score in `top`, and the sum of exp(score - top) in `total`.
-void softmax(Simd level, Span<RowValues> scores, RowValues& top, RowValues& total);
+// highest score in `top`, and log(sum(exp(score - top))) in `log_total`.
+void softmax(Simd level, Span<RowValues> scores, RowValues& top, RowValues& log_total);
 
 // The first class with the highest score in a row.
 std::size_t highest_class(Span<const RowValues> scores, std::size_t row);
