@@ -148,7 +148,8 @@ print.lode_tree <- function(x, ..., n = 41) {
     count_leaves(sum(is.na(fit$nodes$column))),
     " (*), depth ",
     max(fit$nodes$depth),
-    ". Missing and unseen values follow the larger branch."
+    ". Missing and unseen values follow the larger branch.",
+    if (!is.null(describe_counts(fit))) paste0(" Counts are ", describe_counts(fit), ".")
   )
   ending <- ifelse(is.na(outline$feature), " *", ifelse(outline$open, "", " ..."))
   table <- new_table(list(
@@ -158,7 +159,7 @@ print.lode_tree <- function(x, ..., n = 41) {
     prediction = paste0(outline$label, ending),
     detail = outline$detail
   ))
-  names(table)[5] <- clip_text(describe_counts(fit) %||% " ", 30)
+  names(table)[5] <- if (is.null(describe_counts(fit))) " " else "counts"
   print_rows(table, total = length(fit$nodes$parent))
   invisible(x)
 }
@@ -218,7 +219,10 @@ tree_rules <- function(fit) {
     paths[[i]] <- c(above[kind[above] != kind[i]], i)
   }
   leaves <- which(is.na(nodes$column))
-  conditions <- vapply(paths[leaves], function(path) paste(text[path], collapse = " and "), "")
+  in_words <- function(path) {
+    paste(text[path[order(kind[path] %/% 2L, !right[path])]], collapse = " and ")
+  }
+  conditions <- vapply(paths[leaves], in_words, "")
   new_table(c(
     list(
       node = leaves,

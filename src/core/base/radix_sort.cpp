@@ -58,6 +58,29 @@ struct Cells {
   std::size_t of(std::uint64_t code) const { return (code - lowest) >> shift; }
 };
 
+// Calls `use(i, claim(find(i)))` for each i in order. Each stage takes four at once, so that fewer
+// loads follow a store whose address is not yet known.
+template <class Find, class Claim, class Use>
+void in_stages(std::size_t first, std::size_t last, Find find, Claim claim, Use use) {
+  for (; first + 4 <= last; first += 4) {
+    std::size_t at[4];
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) at[i] = find(first + i);
+#pragma GCC unroll 4
+    for (std::size_t& place : at) place = claim(place);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) use(first + i, at[i]);
+  }
+  for (; first < last; ++first) use(first, claim(find(first)));
+}
+
+template <class Find>
+void count_cells(std::size_t first, std::size_t last, Find find, std::uint32_t* counts) {
+  in_stages(
+      first, last, find, [counts](std::size_t cell) { return ++counts[cell]; },
+      [](std::size_t, std::size_t) {});
+}
+
 void insertion_sort(Item* items, std::size_t size) {
   for (std::size_t i = 1; i < size; ++i) {
     if (items[i].code >= items[i - 1].code) continue;
@@ -80,14 +103,17 @@ void sort_into(Context& context, Item* from, Item* to, std::size_t size) {
   }
   context.tick(8 * size);
   std::vector<std::uint32_t> ends(cells.cut(std::min(bit_width(size) + 1, kMostBits)));
-  for (std::size_t i = 0; i < size; ++i) ++ends[cells.of(from[i].code)];
+  const auto cell_of = [cells, from](std::size_t i) { return cells.of(from[i].code); };
+  count_cells(0, size, cell_of, ends.data());
   std::uint32_t sum = 0;
   std::uint32_t largest = 0;
   for (std::uint32_t& end : ends) {
     largest = std::max(largest, end);
     sum += std::exchange(end, sum);
   }
-  for (std::size_t i = 0; i < size; ++i) to[ends[cells.of(from[i].code)]++] = from[i];
+  in_stages(
+      0, size, cell_of, [next = ends.data()](std::size_t cell) { return next[cell]++; },
+      [from, to](std::size_t i, std::size_t place) { to[place] = from[i]; });
   if (cells.shift == 0) return;
   if (largest > kShortRun) {
     std::size_t first = 0;
@@ -126,10 +152,11 @@ std::vector<std::size_t> deal(Context& context, Span<double> keys, Span<Index> p
   }
   const std::size_t cell_count = cells.cut(kMostBits);
   std::vector<std::vector<std::uint32_t>> counts(blocks.size());
-  parallel_for(context, blocks, 2, [&, cells](Block block, Context&) {
+  const auto cell_of = [cells, keys](std::size_t i) { return cells.of(encode(keys[i])); };
+  parallel_for(context, blocks, 2, [&](Block block, Context&) {
     std::vector<std::uint32_t>& count = counts[block.index];
     count.resize(cell_count);
-    for (std::size_t i = block.first; i < block.last; ++i) ++count[cells.of(encode(keys[i]))];
+    count_cells(block.first, block.last, cell_of, count.data());
   });
 
   // Doubles crowd into few cells, so neighbouring cells are joined until a bucket is full.
@@ -151,12 +178,14 @@ std::vector<std::size_t> deal(Context& context, Span<double> keys, Span<Index> p
     }
     starts.push_back(place);
   }
-  parallel_for(context, blocks, 4, [&, cells](Block block, Context&) {
-    std::vector<std::size_t> place = places[block.index];
-    for (std::size_t i = block.first; i < block.last; ++i) {
-      const std::uint64_t code = encode(keys[i]);
-      items[place[bucket_of[cells.of(code)]]++] = {code, payloads[i]};
-    }
+  parallel_for(context, blocks, 4, [&](Block block, Context&) {
+    in_stages(
+        block.first, block.last,
+        [cell_of, bucket = bucket_of.data()](std::size_t i) { return bucket[cell_of(i)]; },
+        [next = places[block.index].data()](std::size_t bucket) { return next[bucket]++; },
+        [=](std::size_t i, std::size_t place) {
+          items[place] = {encode(keys[i]), payloads[i]};
+        });
   });
   return starts;
 }

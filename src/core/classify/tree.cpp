@@ -28,17 +28,22 @@ struct Graft {
   Tree tree;
 };
 
-// Moves the rows whose flag is set behind the others, keeping the order of both.
+// Moves the rows whose flag is set behind the others, keeping the order of both. Flags are read 64
+// at a time, so that no store waits for a load to learn its address.
 void partition(Span<Entry> entries, const std::uint8_t* flags, unsigned shift, Entry* spare) {
-  std::size_t moved = 0;
   Entry* stay = entries.data();
-  for (const Entry entry : entries) {
-    const std::size_t flag = flags[entry >> shift];
-    *stay = spare[moved] = entry;
-    stay += 1 - flag;
-    moved += flag;
+  Entry* moved = spare;
+  for (std::size_t first = 0; first < entries.size(); first += 64) {
+    const Entry* batch = entries.data() + first;
+    const std::size_t size = std::min<std::size_t>(64, entries.size() - first);
+    std::uint64_t set = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = size; i-- > 0;) set = 2 * set + flags[batch[i] >> shift];
+    std::uint64_t unset = ~set & (~std::uint64_t{0} >> (64 - size));
+    for (; set != 0; set &= set - 1) *moved++ = batch[__builtin_ctzll(set)];
+    for (; unset != 0; unset &= unset - 1) *stay++ = batch[__builtin_ctzll(unset)];
   }
-  std::copy_n(spare, moved, stay);
+  std::copy(spare, moved, stay);
 }
 
 // One thread's means to grow subtrees. Within a large node, it spreads the columns over threads.
@@ -229,7 +234,7 @@ class Grower {
     }
     const std::size_t left = larger == 1 ? split.rows[0] : rows.size() - split.rows[1];
     const std::size_t right = rows.size() - left;
-    partition(rows, sides, shift, scratch(spare_, right + 1));
+    partition(rows, sides, shift, scratch(spare_, right));
 
     Bud children[2] = {make_bud(context, bud.first, left, bud.node.depth + 1),
                        make_bud(context, bud.first + left, right, bud.node.depth + 1)};
@@ -237,8 +242,7 @@ class Grower {
       const std::size_t cells = rows.size() * splits_.size();
       parallel_for(context, splits_.size(), 2 * cells, [&](std::size_t j, Context& worker) {
         if (task_.columns[j].nominal()) return;
-        partition(part(rows_.sorted[j], bud), sides, shift,
-                  scratch(spares_.get(worker), right + 1));
+        partition(part(rows_.sorted[j], bud), sides, shift, scratch(spares_.get(worker), right));
       });
     }
     children[larger].node.larger = true;

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/select.h"
 
 namespace lode {
 namespace {
@@ -65,17 +66,25 @@ void find_leaves(Context& context, const Tree& tree, Span<const SplitColumn> col
     std::size_t active = block.size();
     for (std::size_t i = 0; i < active; ++i) walkers[i] = {out[i], static_cast<Index>(i), 0};
     while (active > 0) {
-      std::size_t kept = 0;
       for (std::size_t i = 0; i < active; ++i) {
-        const Walker walker = walkers[i];
-        const Fork& fork = forks[walker.fork];
-        const Index next = fork.next[fork.test.side(walker.row)];
-        out[walker.place] = ~next;
-        walkers[kept] = {walker.row, walker.place, next};
-        kept += next >= 0 ? 1 : 0;
+        const Fork& fork = forks[walkers[i].fork];
+        walkers[i].fork = fork.next[fork.test.side(walkers[i].row)];
+      }
+      std::size_t done = 0;
+      std::size_t kept = 0;
+      for_each_if(
+          0, active, [&](std::size_t i) { return walkers[i].fork < 0; },
+          [&](std::size_t i) {
+            out[walkers[i].place] = ~walkers[i].fork;
+            ++done;
+          });
+      if (done > 0) {
+        for_each_if(
+            0, active, [&](std::size_t i) { return walkers[i].fork >= 0; },
+            [&](std::size_t i) { walkers[kept++] = walkers[i]; });
       }
       worker.tick(active);
-      active = kept;
+      active -= done;
     }
   });
 }

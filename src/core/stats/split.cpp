@@ -80,13 +80,18 @@ double CutSearch::survey(Context& context, const SplitRules& rules, const double
   before_ = response.impurity(tally);
 
   double* bounds = scratch(bounds_, blocks_);
-  surveyed_block_ = blocks_;
   for (std::size_t b = 0; b < blocks_; ++b) {
     bounds[b] = blocks_ == 1 ? 0
                              : response.impurity(tally_before(b)) +
                                    response.impurity_of_rest(tally, tally_before(b + 1));
-    if ((surveyed_block_ == blocks_ || bounds[b] < bounds[surveyed_block_]) && may_cut(b)) {
-      surveyed_block_ = b;
+  }
+  surveyed_block_ = std::min_element(bounds, bounds + blocks_) - bounds;
+  if (blocks_ > 0 && !may_cut(surveyed_block_)) {
+    surveyed_block_ = blocks_;
+    for (std::size_t b = 0; b < blocks_; ++b) {
+      if ((surveyed_block_ == blocks_ || bounds[b] < bounds[surveyed_block_]) && may_cut(b)) {
+        surveyed_block_ = b;
+      }
     }
   }
   if (surveyed_block_ < blocks_) surveyed_ = best_in(context, surveyed_block_);
