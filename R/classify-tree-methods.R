@@ -143,7 +143,7 @@ print.lode_tree <- function(x, ..., n = 41) {
   fit <- current(x)
   outline <- tree_outline(fit, (check_count(n, infinite = TRUE) + 1) / 2)
   say_classifier(fit)
-  say(describe_growth(fit), " ", fit$pruning_note)
+  say(describe_growth(fit), " ", fit$note)
   say(
     count_leaves(sum(is.na(fit$nodes$column))),
     " (*), depth ",

@@ -24,55 +24,70 @@ plot_outline <- function(outline, fit) {
     outline$feature,
     paste0(outline$label, ifelse(hidden, " ...", ""))
   )
-  detail <- if (is.null(fit$classes)) paste("n =", big(outline$rows)) else outline$detail
+  # The counts of the classes are shown only where they fit side by side.
+  counts <- if (max(nchar(outline$detail)) * max(layout$place) <= 90) describe_counts(fit)
+  detail <- if (is.null(counts)) paste("n =", big(outline$rows)) else outline$detail
   outline$text <- paste0(clip_text(heading, 20), "\n", detail)
   outline$ink <- ifelse(outline$pruned %||% logical(nrow(outline)), "grey60", "black")
-  children <- which(!is.na(outline$parent))
-  corners <- new_table(list(x = outline$x[children], y = outline$y[outline$parent[children]]))
-  points <- rbind(outline[c("x", "y")], corners)
-  bends <- nrow(outline) + seq_along(children)
-  tests <- outline[children, ]
-  tests$y <- tests$y + 0.58
-  tests$text <- vapply(
-    strwrap(clip_text(sub("^(=|in) ", "", tests$test), 36), 16, simplify = FALSE),
-    paste,
-    "",
-    collapse = "\n"
-  )
   size <- min(3.2, 24 / max(layout$place), 26 / (max(layout$depth) + 1))
-  boxes <- function(data, ..., mapping = NULL) {
-    ggplot2::geom_label(
-      mapping,
-      data,
-      colour = data$ink,
-      size = size,
-      lineheight = 0.9,
-      show.legend = FALSE,
-      ...
-    )
-  }
   ends <- outline[!outline$open, ]
-  total <- sum(is.na(fit$nodes$column))
 
   start_plot(outline, ggplot2::aes(.data$x, .data$y)) +
-    geom_edges(points, c(outline$parent[children], bends), c(bends, children)) +
-    boxes(
-      tests,
-      mapping = ggplot2::aes(label = .data$text),
-      label.size = 0,
-      label.padding = ggplot2::unit(0.1, "lines")
+    geom_branches(outline, size) +
+    ggplot2::geom_label(
+      ggplot2::aes(label = .data$text),
+      colour = outline$ink,
+      size = size,
+      lineheight = 0.9
     ) +
-    boxes(outline, mapping = ggplot2::aes(label = .data$text)) +
-    boxes(ends, mapping = ggplot2::aes(label = .data$text, fill = .data$prediction), alpha = 0.35) +
+    ggplot2::geom_label(
+      ggplot2::aes(label = .data$text, fill = .data$prediction),
+      ends,
+      colour = ends$ink,
+      size = size,
+      lineheight = 0.9,
+      alpha = 0.35,
+      show.legend = FALSE
+    ) +
     (if (is.null(fit$classes)) ggplot2::scale_fill_viridis_c() else scale_classes(fit, "fill")) +
     ggplot2::scale_x_continuous(expand = ggplot2::expansion(add = 0.6)) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(add = 0.4)) +
     blank_axes() +
     ggplot2::labs(
       title = paste(upper_first(fit$method), "for", term_label(fit$design$response)),
-      subtitle = if (!is.null(describe_counts(fit))) paste("Counts:", describe_counts(fit)),
-      caption = if (any(hidden)) paste0("The top of a tree with ", count_leaves(total), ".")
+      subtitle = if (!is.null(counts)) paste("Counts:", counts),
+      caption = if (any(hidden)) {
+        paste0("The top of a tree with ", count_leaves(sum(is.na(fit$nodes$column))), ".")
+      }
     )
+}
+
+# Each branch runs sideways and then down, and bears its test on a white patch.
+geom_branches <- function(outline, size) {
+  children <- which(!is.na(outline$parent))
+  corners <- new_table(list(x = outline$x[children], y = outline$y[outline$parent[children]]))
+  bends <- nrow(outline) + seq_along(children)
+  tests <- outline[children, ]
+  tests$y <- tests$y + 0.55
+  lines <- strwrap(clip_text(sub("^(=|in) ", "", tests$test), 36), 16, simplify = FALSE)
+  tests$text <- vapply(lines, paste, "", collapse = "\n")
+  text <- ggplot2::aes(label = .data$text)
+  list(
+    geom_edges(
+      rbind(outline[c("x", "y")], corners),
+      c(outline$parent[children], bends),
+      c(bends, children)
+    ),
+    ggplot2::geom_label(
+      text,
+      tests,
+      colour = "white",
+      size = size,
+      lineheight = 0.9,
+      label.padding = ggplot2::unit(0.1, "lines")
+    ),
+    ggplot2::geom_text(text, tests, colour = tests$ink, size = size, lineheight = 0.9)
+  )
 }
 
 plot_pruning_path <- function(path) {

@@ -161,7 +161,7 @@ cut_branches <- function(fit, pruning) {
   gains <- vapply(split(nodes$gain * nodes$weight, new_factor(nodes$column, features)), sum, 1)
   fit$importance <- if (sum(gains) > 0) gains / sum(gains) else gains
   fit$pruning <- pruning$table
-  fit$pruning_note <- pruning$note
+  fit$note <- pruning$note
   fit
 }
 

@@ -104,12 +104,13 @@ plot.lode_tree_trace <- function(x, ..., type = "tree", leaves = 10) {
 plot_candidate_gains <- function(steps) {
   bars <- steps$candidates %||% stop_lode("There are no gains to draw, since no split was tried.")
   bars <- bars[bars$node %in% utils::head(unique(bars$node), 12), ]
-  titles <- clip_text(paste0(steps$nodes$node, ": ", steps$nodes$condition), 28)
+  titles <- clip_text(paste0(steps$nodes$node, ": ", steps$nodes$condition), 24)
   bars$panel <- factor(titles[bars$node], titles)
   bars$feature <- factor(bars$feature, rev(unique(bars$feature)))
   start_plot(bars, ggplot2::aes(.data$gain, .data$feature, fill = .data$chosen)) +
     ggplot2::geom_col(width = 0.75, show.legend = FALSE) +
     ggplot2::scale_fill_manual(values = c("FALSE" = "grey75", "TRUE" = palette_lode[["blue"]])) +
     ggplot2::facet_wrap("panel") +
+    ggplot2::theme(panel.spacing = ggplot2::unit(1.2, "lines")) +
     ggplot2::labs(y = NULL, title = "The best split of each feature, node by node")
 }

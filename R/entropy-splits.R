@@ -208,7 +208,9 @@ plot.lode_splits <- function(x, ...) {
       size = 3
     ) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0.2, 0.05))) +
+    (if (all(nominal)) ggplot2::scale_x_continuous(breaks = whole_breaks)) +
     ggplot2::facet_wrap("column", scales = "free_x") +
+    ggplot2::theme(panel.spacing = ggplot2::unit(1.2, "lines")) +
     ggplot2::labs(
       x = if (any(nominal)) {
         "largest value on the left, or number of the split of levels"

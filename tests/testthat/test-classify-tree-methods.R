@@ -54,13 +54,13 @@ test_that("the trace holds the best split of each feature at each node", {
   expect_equal(steps$nodes$condition[!steps$nodes$pruned], as.data.frame(fit)$condition)
   expect_identical(fit$nodes, classify_tree(play ~ ., weather_table, prune = 0.2)$nodes)
   expect_match(printed(steps), "Node 1: 14 rows \\(5/9\\), entropy 0.9403")
-  expect_equal(sum(drawn(plot(steps))[[3]]$colour == "grey60"), sum(steps$nodes$pruned))
+  expect_equal(sum(drawn(plot(steps))[[4]]$colour == "grey60"), sum(steps$nodes$pruned))
   expect_equal(nrow(drawn(plot(steps, type = "gains"))[[1]]), nrow(steps$candidates))
 })
 
 test_that("trees, their subtrees and their features are drawn", {
   fit <- classify_tree(Species ~ ., iris)
-  expect_equal(nrow(drawn(plot(fit, leaves = 4))[[4]]), 4)
+  expect_equal(nrow(drawn(plot(fit, leaves = 4))[[5]]), 4)
   expect_equal(drawn(plot(fit, type = "pruning"))[[1]]$x, fit$pruning$leaves)
   expect_equal(sum(drawn(plot(fit, type = "importance"))[[1]]$x), 1)
   expect_lode_error(plot(classify_tree(mpg ~ ., mtcars, prune = "none"), type = "pruning"), "Only")

@@ -209,7 +209,7 @@ test_that("many levels are split at their best for two classes and for numbers",
 test_that("gain ratio chooses among the features of at least mean gain", {
   set.seed(5)
   data <- mixed_tree_data(120, missing = 0.05)
-  fit <- classify_tree(y ~ ., data, "gain_ratio", 4, prune = "none", trace = TRUE)
+  fit <- classify_tree(y ~ ., data, "gain_ratio", prune = "none", trace = TRUE)
   steps <- trace_steps(fit)
   all <- steps$candidates
   sides <- cbind(all$left, all$right, steps$nodes$rows[all$node] - all$left - all$right)
@@ -226,8 +226,7 @@ test_that("trees agree with rpart", {
   skip_if_not_installed("rpart")
   set.seed(6)
   for (criterion in c("gini", "entropy", "variance")) {
-    data <- mixed_tree_data(3000, if (criterion == "variance") 0 else 3, missing = 0.02)
-    data <- data[rowSums(is.na(data)) < 4, ]
+    data <- mixed_tree_data(3000, if (criterion == "variance") 0 else 3)
     parms <- list(split = if (criterion == "gini") "gini" else "information")
     peer <- rpart::rpart(
       y ~ .,

@@ -223,7 +223,7 @@ class Grower {
   // Hands the rows of `bud` down to two new buds on the stack, the first on top.
   void divide(Context& context, const Bud& bud, std::vector<Bud>& stack) {
     Split& split = splits_[bud.node.column];
-    const unsigned larger = split.weights[1] > split.weights[0] ? 1 : 0;
+    const unsigned larger = split.weights[1] > split.weights[0] * (1 + 1e-12) ? 1 : 0;
     const NodeTest test(task_.columns[bud.node.column], bud.node.threshold, larger,
                         split.levels[1 - larger]);
     const Span<Entry> rows = part(rows_.plain, bud);
