@@ -8,8 +8,10 @@
 #' @param x,object,fit A result of [classify_tree()].
 #' @param newdata A data frame or matrix with the columns that the features need.
 #' @param type A string. For `predict()`: `"class"`, `"prob"`, `"risk"`, or `"leaf"` for the number
-#'   of each row's node. For `plot()`: `"tree"`, `"pruning"` for the error of each subtree, or
-#'   `"importance"`.
+#'   of each row's node. For `plot()`: `"tree"`, `"pruning"` for the error of each subtree,
+#'   `"importance"`, or `"regions"` for the picture of [plot.lode_classifier()]. For the `plot()` of
+#'   a trace: `"tree"` or `"gains"`.
+#' @param columns One or two names or numbers of the columns on which to draw regions, or `NULL`.
 #' @param leaves A whole number: the most leaves to draw. Of a larger tree, the splits with most
 #'   rows are shown.
 #' @param n A whole number: the most nodes to print, chosen in the same way.

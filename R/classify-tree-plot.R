@@ -2,15 +2,23 @@
 
 #' @rdname lode_tree
 #' @export
-plot.lode_tree <- function(x, ..., type = "tree", leaves = 10) {
+plot.lode_tree <- function(x, ..., type = "tree", leaves = 10, columns = NULL) {
   check_dots_empty(...)
   fit <- current(x)
   switch(
-    names(check_choice(type, c("tree", "pruning", "importance"))),
+    names(check_choice(type, c("tree", "pruning", "importance", "regions"))),
     tree = plot_outline(tree_outline(fit, check_count(leaves, max = 200)), fit),
     pruning = plot_pruning_path(fit$pruning),
-    importance = plot_tree_importance(fit$importance)
+    importance = plot_tree_importance(fit$importance),
+    regions = plot_tree_regions(x, columns)
   )
+}
+
+plot_tree_regions <- function(x, columns) {
+  if (is.null(x$classes)) {
+    stop_lode("A regression tree has no classes, and so no regions to draw.")
+  }
+  plot.lode_classifier(x, columns = columns)
 }
 
 # `outline$pruned`, if it is there, marks nodes to draw in grey.

@@ -20,7 +20,7 @@
 
 tree_rules(fit)
 
-\method{plot}{lode_tree}(x, ..., type = "tree", leaves = 10)
+\method{plot}{lode_tree}(x, ..., type = "tree", leaves = 10, columns = NULL)
 
 \method{plot}{lode_tree_trace}(x, ..., type = "tree", leaves = 10)
 
@@ -34,11 +34,14 @@ tree_rules(fit)
 \item{n}{A whole number: the most nodes to print, chosen in the same way.}
 
 \item{type}{A string. For \code{predict()}: \code{"class"}, \code{"prob"}, \code{"risk"}, or \code{"leaf"} for the number
-of each row's node. For \code{plot()}: \code{"tree"}, \code{"pruning"} for the error of each subtree, or
-\code{"importance"}.}
+of each row's node. For \code{plot()}: \code{"tree"}, \code{"pruning"} for the error of each subtree,
+\code{"importance"}, or \code{"regions"} for the picture of \code{\link[=plot.lode_classifier]{plot.lode_classifier()}}. For the \code{plot()} of
+a trace: \code{"tree"} or \code{"gains"}.}
 
 \item{leaves}{A whole number: the most leaves to draw. Of a larger tree, the splits with most
 rows are shown.}
+
+\item{columns}{One or two names or numbers of the columns on which to draw regions, or \code{NULL}.}
 
 \item{newdata}{A data frame or matrix with the columns that the features need.}
 }

@@ -62,6 +62,7 @@ test_that("trees, their subtrees and their features are drawn", {
   fit <- classify_tree(Species ~ ., iris)
   expect_equal(nrow(drawn(plot(fit, leaves = 4))[[5]]), 4)
   expect_equal(drawn(plot(fit, type = "pruning"))[[1]]$x, fit$pruning$leaves)
+  expect_length(unique(drawn(plot(fit, type = "regions"))[[1]]$fill), 3)
   expect_equal(sum(drawn(plot(fit, type = "importance"))[[1]]$x), 1)
   expect_lode_error(plot(classify_tree(mpg ~ ., mtcars, prune = "none"), type = "pruning"), "Only")
 })
