@@ -45,6 +45,38 @@ core_roc <- function(settings, truth, positive, score) {
     .Call(`_lode_core_roc`, settings, truth, positive, score)
 }
 
+core_linkage_stores_pairs <- function(settings, space, given) {
+    .Call(`_lode_core_linkage_stores_pairs`, settings, space, given)
+}
+
+core_linkage <- function(settings, space, given, traced) {
+    .Call(`_lode_core_linkage`, settings, space, given, traced)
+}
+
+core_diana <- function(settings, space, traced) {
+    .Call(`_lode_core_diana`, settings, space, traced)
+}
+
+core_cut_hierarchy <- function(settings, left, right, rows) {
+    .Call(`_lode_core_cut_hierarchy`, settings, left, right, rows)
+}
+
+core_single_pass <- function(settings, x, state, threshold) {
+    .Call(`_lode_core_single_pass`, settings, x, state, threshold)
+}
+
+core_single_pass_predict <- function(settings, x, state, threshold) {
+    .Call(`_lode_core_single_pass_predict`, settings, x, state, threshold)
+}
+
+core_monothetic <- function(settings, x, k, criterion) {
+    .Call(`_lode_core_monothetic`, settings, x, k, criterion)
+}
+
+core_monothetic_leaves <- function(settings, x, stored) {
+    .Call(`_lode_core_monothetic_leaves`, settings, x, stored)
+}
+
 core_summarise_by_class <- function(settings, training) {
     .Call(`_lode_core_summarise_by_class`, settings, training)
 }

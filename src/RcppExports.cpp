@@ -152,6 +152,107 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_linkage_stores_pairs
+bool core_linkage_stores_pairs(const Rcpp::List& settings, SEXP space, const Rcpp::List& given);
+RcppExport SEXP _lode_core_linkage_stores_pairs(SEXP settingsSEXP, SEXP spaceSEXP, SEXP givenSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_linkage_stores_pairs(settings, space, given));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_linkage
+Rcpp::List core_linkage(const Rcpp::List& settings, SEXP space, const Rcpp::List& given, bool traced);
+RcppExport SEXP _lode_core_linkage(SEXP settingsSEXP, SEXP spaceSEXP, SEXP givenSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_linkage(settings, space, given, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_diana
+Rcpp::List core_diana(const Rcpp::List& settings, SEXP space, bool traced);
+RcppExport SEXP _lode_core_diana(SEXP settingsSEXP, SEXP spaceSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_diana(settings, space, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cut_hierarchy
+Rcpp::IntegerVector core_cut_hierarchy(const Rcpp::List& settings, SEXP left, SEXP right, SEXP rows);
+RcppExport SEXP _lode_core_cut_hierarchy(SEXP settingsSEXP, SEXP leftSEXP, SEXP rightSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type left(leftSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cut_hierarchy(settings, left, right, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_single_pass
+Rcpp::List core_single_pass(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::List& state, double threshold);
+RcppExport SEXP _lode_core_single_pass(SEXP settingsSEXP, SEXP xSEXP, SEXP stateSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_single_pass(settings, x, state, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_single_pass_predict
+Rcpp::IntegerVector core_single_pass_predict(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::List& state, double threshold);
+RcppExport SEXP _lode_core_single_pass_predict(SEXP settingsSEXP, SEXP xSEXP, SEXP stateSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_single_pass_predict(settings, x, state, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_monothetic
+Rcpp::List core_monothetic(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP k, SEXP criterion);
+RcppExport SEXP _lode_core_monothetic(SEXP settingsSEXP, SEXP xSEXP, SEXP kSEXP, SEXP criterionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type criterion(criterionSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_monothetic(settings, x, k, criterion));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_monothetic_leaves
+Rcpp::IntegerVector core_monothetic_leaves(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::List& stored);
+RcppExport SEXP _lode_core_monothetic_leaves(SEXP settingsSEXP, SEXP xSEXP, SEXP storedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_monothetic_leaves(settings, x, stored));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_summarise_by_class
 Rcpp::List core_summarise_by_class(const Rcpp::List& settings, const Rcpp::List& training);
 RcppExport SEXP _lode_core_summarise_by_class(SEXP settingsSEXP, SEXP trainingSEXP) {
@@ -619,6 +720,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_sum_errors", (DL_FUNC) &_lode_core_sum_errors, 4},
     {"_lode_core_probability_losses", (DL_FUNC) &_lode_core_probability_losses, 3},
     {"_lode_core_roc", (DL_FUNC) &_lode_core_roc, 4},
+    {"_lode_core_linkage_stores_pairs", (DL_FUNC) &_lode_core_linkage_stores_pairs, 3},
+    {"_lode_core_linkage", (DL_FUNC) &_lode_core_linkage, 4},
+    {"_lode_core_diana", (DL_FUNC) &_lode_core_diana, 3},
+    {"_lode_core_cut_hierarchy", (DL_FUNC) &_lode_core_cut_hierarchy, 4},
+    {"_lode_core_single_pass", (DL_FUNC) &_lode_core_single_pass, 4},
+    {"_lode_core_single_pass_predict", (DL_FUNC) &_lode_core_single_pass_predict, 4},
+    {"_lode_core_monothetic", (DL_FUNC) &_lode_core_monothetic, 4},
+    {"_lode_core_monothetic_leaves", (DL_FUNC) &_lode_core_monothetic_leaves, 3},
     {"_lode_core_summarise_by_class", (DL_FUNC) &_lode_core_summarise_by_class, 2},
     {"_lode_core_predict_additive", (DL_FUNC) &_lode_core_predict_additive, 4},
     {"_lode_core_logistic", (DL_FUNC) &_lode_core_logistic, 5},

@@ -16,6 +16,8 @@ class DistinctRows {
 
   // Whether the row differs from all that were added before.
   bool add(std::size_t row) { return rows_.insert(row).second; }
+  // Adds the row, and returns the first one added that equals it.
+  std::size_t first_copy(std::size_t row) { return *rows_.insert(row).first; }
   std::size_t size() const { return rows_.size(); }
 
  private:

@@ -1,0 +1,94 @@
+brute_monothetic <- function(x, k) {
+  squares <- function(rows) sum(scale(x[rows, , drop = FALSE], scale = FALSE)^2)
+  labels <- rep(1L, nrow(x))
+  for (step in seq_len(k - 1)) {
+    best <- list(gain = -1)
+    for (rows in split(seq_along(labels), labels)) {
+      for (j in seq_len(ncol(x))) {
+        for (value in utils::head(sort(unique(x[rows, j])), -1)) {
+          lower <- rows[x[rows, j] <= value]
+          gain <- squares(rows) - squares(lower) - squares(setdiff(rows, lower))
+          if (gain > best$gain) best <- list(gain = gain, rows = lower)
+        }
+      }
+    }
+    labels[best$rows] <- step + 1L
+  }
+  match(labels, unique(labels))
+}
+
+test_that("each split is the best question", {
+  set.seed(1)
+  for (columns in c(1, 5)) {
+    x <- cbind(blobs(30, columns, 4, 2), tied_points(30, 1, 9))
+    fit <- cluster_monothetic(x, 6)
+    expect_identical(fit$cluster, brute_monothetic(x, 6))
+    within <- sum((x - apply(x, 2, stats::ave, fit$cluster))^2)
+    expect_equal(fit$total - sum(fit$splits$gain), within)
+  }
+})
+
+test_that("rules describe exactly their clusters, and predict follows them", {
+  fit <- cluster_monothetic(iris[1:4], 12)
+  members <- lapply(tidy(fit)$rule, function(rule) which(eval(str2lang(rule), iris)))
+  expect_identical(members, unname(split(1:150, fit$cluster)))
+  expect_identical(predict(fit, iris[5:1]), fit$cluster)
+  expect_identical(predict(fit, iris[0, ]), integer())
+  expect_equal(fit$splits$question[1], "Petal.Length <= 3.4")
+})
+
+test_that("association agrees with mona", {
+  skip_if_not_installed("cluster")
+  set.seed(2)
+  for (i in 1:3) {
+    x <- random_baskets(400, 7, 0.5, kinds = 8, noise = 0.2) + 0
+    peer <- cluster::mona(x)
+    fit <- cluster_monothetic(x, Inf, criterion = "association")
+    expect_length(fit$size, nrow(unique(x)))
+    depth <- 1
+    for (node in fit$tree$node[-1]) {
+      depth <- c(depth, depth[node %/% 2] + 1)
+    }
+    ours <- paste(depth, colnames(x)[fit$tree$column])[depth <= 3]
+    expect_equal(sort(ours), sort(paste(peer$step, peer$variable)[peer$step %in% 1:3]))
+  }
+})
+
+test_that("categories are asked about by name", {
+  x <- data.frame(colour = rep(c("red", "blue", "green"), c(4, 2, 1)), big = 1:7 > 4)
+  fit <- cluster_monothetic(x, 3)
+  expect_equal(fit$splits$question, c("colour is red", "colour is blue"))
+  expect_equal(fit$splits$yes, c(4, 2))
+  rules <- c("colour is red", "colour is blue", "colour is not red & colour is not blue")
+  expect_equal(tidy(fit)$rule, rules)
+  expect_equal(predict(fit, data.frame(big = TRUE, colour = factor(c("pink", "blue")))), c(3, 2))
+  expect_lode_error(predict(fit, data.frame(big = TRUE, colour = NA)), "missing .* row 1")
+  expect_match(printed(fit), "3 clusters of 7 rows The questions explain 100%")
+  expect_equal(plot(fit)$data$label[1:2], c("colour is red?\n7 rows", "cluster 1\n4 rows"))
+})
+
+test_that("plots show the questions or the rows", {
+  expect_equal(nrow(drawn(plot(cluster_monothetic(iris, 40)))[[2]]), 31)
+  expect_equal(nrow(drawn(plot(cluster_monothetic(iris, 1)))[[2]]), 1)
+  expect_equal(nrow(drawn(plot(cluster_monothetic(iris, 3), type = "rows"))[[1]]), 150)
+})
+
+test_that("degenerate and bad input is handled", {
+  far <- cluster_monothetic(1e9 + c(0:2, 10:12), 2)
+  expect_equal(far$splits$gain, 150)
+  expect_equal(far$splits$question, "x1 <= 1000000006")
+  close <- 1 + c(1, 2) * .Machine$double.eps
+  expect_equal(cluster_monothetic(close, 2)$cluster, 1:2)
+  expect_equal(tidy(cluster_monothetic(matrix(1, 5, 2), Inf))$rule, "all rows")
+  expect_lode_error(cluster_monothetic(c(1, 1, 2), 3), "only 2 distinct rows")
+  expect_lode_error(cluster_monothetic(1:3), "`k` is missing")
+  expect_lode_error(cluster_monothetic(c(1, NA), 1), "row 2")
+  expect_lode_error(cluster_monothetic(iris[0, ], 1), "at least 1 row")
+  expect_lode_error(cluster_monothetic(iris, 2, criterion = "association"), "Sepal.Length")
+  expect_lode_error(cluster_monothetic(as.character(1:101), 2), "101 categories")
+  expect_lode_error(cluster_monothetic(data.frame(day = Sys.Date()), 1), "numbers or categories")
+  expect_lode_error(predict(far, "a"), "must be numeric")
+  far$tree$column <- 5L
+  expect_lode_error(predict(far, 1), "damaged")
+  expect_reproducible(function() cluster_monothetic(blobs(2e4, 6, 5, 3), 8))
+})
