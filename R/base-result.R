@@ -36,6 +36,21 @@ tidy.lode_result <- function(x, ...) {
   as.data.frame(x, ...)
 }
 
+# For augment(): the data frame to add to, and its `values`: the `fitted` ones, or predictions.
+augmented_rows <- function(fit, data, newdata, fitted) {
+  if (missing(data) == is.null(newdata)) {
+    stop_lode("Give either {.arg data} or {.arg newdata}.")
+  }
+  values <- if (is.null(newdata)) fitted else predict(fit, newdata)
+  if (is.null(newdata) && NROW(data) != length(values)) {
+    stop_lode(
+      "{.arg data} must have the {length(values)} rows of the fit. Others are {.arg newdata}."
+    )
+  }
+  data <- newdata %||% data
+  list(data = if (is.data.frame(data)) data else as.data.frame(data), values = values)
+}
+
 # A data frame from equally long columns, without the cost and the renaming of data.frame().
 new_table <- function(columns) {
   rows <- if (length(columns) > 0) length(columns[[1]]) else 0L

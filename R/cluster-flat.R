@@ -79,24 +79,10 @@ glance.lode_clustering <- function(x, ...) {
 #' @export
 augment.lode_clustering <- function(x, data, ..., newdata = NULL) {
   check_dots_empty(...)
-  if (missing(data) == is.null(newdata)) {
-    stop_lode("Give either {.arg data} or {.arg newdata}.")
-  }
-  labels <- if (is.null(newdata)) x$cluster else predict(x, newdata)
-  data <- newdata %||% data
-  if (is.null(newdata) && NROW(data) != length(labels)) {
-    stop_lode(
-      paste(
-        "{.arg data} must have the {length(labels)} rows",
-        "that were clustered. Others are {.arg newdata}."
-      )
-    )
-  }
-  if (!is.data.frame(data)) {
-    data <- as.data.frame(data)
-  }
-  data$.cluster <- factor(unname(labels), c(seq_along(x$size), if (any(labels == 0)) 0L))
-  data
+  rows <- augmented_rows(x, data, newdata, current(x)$cluster)
+  levels <- c(seq_along(x$size), if (any(rows$values == 0)) 0L)
+  rows$data$.cluster <- factor(unname(rows$values), levels)
+  rows$data
 }
 
 # Draws the rows of `fit`, a clustering's fields, coloured by cluster, with noise as grey crosses.

@@ -142,6 +142,19 @@ plot.lode_distances <- function(x, ..., order = TRUE) {
     )$order
     part <- part[places, places]
   }
+  plot_heat_map(part, distances_unit(x)) +
+    ggplot2::labs(
+      title = upper_first(attr(x, "title")),
+      subtitle = paste0("Dark is near", if (ordered) "; similar rows are side by side"),
+      caption = if (any(dim(part) < shape)) {
+        paste("Showing", nrow(part), "of", big(shape[1]), "rows.")
+      }
+    )
+}
+
+# `unit` is "distance" or "similarity"; near rows are dark in both.
+plot_heat_map <- function(part, unit) {
+  similar <- unit == "similarity"
   cells <- new_table(list(x = c(col(part)), y = c(row(part)), value = c(part)))
   near <- (cells$value < mean(range(part))) != similar
   few <- dim(part) <= 40
@@ -155,7 +168,7 @@ plot.lode_distances <- function(x, ..., order = TRUE) {
         size = 3
       )
     }) +
-    ggplot2::scale_fill_viridis_c(distances_unit(x), direction = if (similar) -1 else 1) +
+    ggplot2::scale_fill_viridis_c(unit, direction = if (similar) -1 else 1) +
     ggplot2::scale_x_continuous(
       breaks = if (few[2]) seq_len(ncol(part)),
       labels = if (few[2]) colnames(part),
@@ -167,13 +180,5 @@ plot.lode_distances <- function(x, ..., order = TRUE) {
       labels = if (few[1]) rownames(part),
       expand = c(0, 0)
     ) +
-    ggplot2::labs(
-      title = upper_first(attr(x, "title")),
-      subtitle = paste0("Dark is near", if (ordered) "; similar rows are side by side"),
-      caption = if (any(dim(part) < shape)) {
-        paste("Showing", nrow(part), "of", big(shape[1]), "rows.")
-      },
-      x = NULL,
-      y = NULL
-    )
+    ggplot2::labs(x = NULL, y = NULL)
 }

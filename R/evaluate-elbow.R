@@ -36,9 +36,7 @@ evaluate_elbow <- function(x, k = NULL, ...) {
 
   fits <- lapply(k, function(clusters) cluster_kmeans(x, k = clusters, ...))
   cost <- vapply(fits, `[[`, 1, "cost")
-  last <- length(k)
-  depth <- cost[1] + (cost[last] - cost[1]) * (k - k[1]) / (k[last] - k[1]) - cost
-  depth[last] <- 0
+  depth <- depth_below_chord(k, cost)
   best <- which.max(depth)
   new_result(
     list(
@@ -48,6 +46,13 @@ evaluate_elbow <- function(x, k = NULL, ...) {
     ),
     "lode_elbow"
   )
+}
+
+# How far each point of a curve lies below the line between its ends.
+depth_below_chord <- function(x, y) {
+  last <- length(x)
+  depth <- y[1] + (y[last] - y[1]) * (x - x[1]) / (x[last] - x[1]) - y
+  replace(depth, last, 0)
 }
 
 #' @export

@@ -22,13 +22,8 @@ SEXP field(SEXP list, const std::string& name) {
   return R_NilValue;
 }
 
-Span<const double> doubles(SEXP x) {
-  require_intact(TYPEOF(x) == REALSXP);
-  return {REAL_RO(x), static_cast<std::size_t>(XLENGTH(x))};
-}
-
 double number(SEXP list, const std::string& name) {
-  const Span<const double> values = doubles(field(list, name));
+  const Span<const double> values = real_values(field(list, name));
   require_intact(values.size() == 1);
   return values[0];
 }
@@ -36,7 +31,7 @@ double number(SEXP list, const std::string& name) {
 MatrixView coordinates(SEXP space) {
   SEXP x = field(space, "x");
   require_intact(Rf_isMatrix(x) != 0);
-  return {doubles(x).data(), static_cast<std::size_t>(Rf_nrows(x)),
+  return {real_values(x).data(), static_cast<std::size_t>(Rf_nrows(x)),
           static_cast<std::size_t>(Rf_ncols(x))};
 }
 
@@ -52,16 +47,16 @@ auto unless_null(SEXP queries, Read read) {
 Norm norm_of(SEXP metric, std::size_t dims) {
   std::vector<double> weights;
   if (Rf_isNull(field(metric, "weights")) == 0) {
-    const Span<const double> given = doubles(field(metric, "weights"));
+    const Span<const double> given = real_values(field(metric, "weights"));
     weights.assign(given.begin(), given.end());
   }
   return {dims, number(metric, "r"), number(metric, "q"), number(metric, "factor"), weights};
 }
 
 std::vector<GowerColumn> gower_columns(SEXP metric) {
-  const Span<const double> scales = doubles(field(metric, "scales"));
-  const Span<const double> weights = doubles(field(metric, "weights"));
-  const Span<const double> presence = doubles(field(metric, "presence"));
+  const Span<const double> scales = real_values(field(metric, "scales"));
+  const Span<const double> weights = real_values(field(metric, "weights"));
+  const Span<const double> presence = real_values(field(metric, "presence"));
   require_intact(weights.size() == scales.size() && presence.size() == scales.size());
   std::vector<GowerColumn> columns;
   for (std::size_t j = 0; j < scales.size(); ++j) {
@@ -93,7 +88,8 @@ std::unique_ptr<Space> bind::make_space(SEXP space, SEXP queries) {
         as_enum<SetMeasure>(field(metric, "measure")), number(metric, "scale"));
   }
   require_intact(kind == "given" && Rf_isNull(queries) != 0);
-  return std::make_unique<GivenSpace>(doubles(field(space, "x")), as_size(field(space, "size")));
+  return std::make_unique<GivenSpace>(real_values(field(space, "x")),
+                                      as_size(field(space, "size")));
 }
 
 // The distances of all pairs or, with `queries`, of all rows to them. The `attributes` are set
@@ -116,7 +112,7 @@ SEXP core_distances(const Rcpp::List& settings, SEXP space, SEXP queries, SEXP a
 // [[Rcpp::export(rng = false)]]
 bool core_all_between(const Rcpp::List& settings, SEXP x, double lower, double upper) {
   Session session(settings);
-  const Span<const double> values = doubles(x);
+  const Span<const double> values = real_values(x);
   std::atomic<bool> inside{true};
   parallel_for(
       session.context(), Blocks(values.size(), 1 << 18), 1, [&](Block block, Context& worker) {

@@ -21,6 +21,9 @@ class Norm {
   bool sums_squares() const { return kind_ == Kind::squares; }
   bool is_euclidean() const { return sums_squares() && q_ == 2 && factor_ == 1; }
 
+  // The factor by which the weight of a column stretches its squared differences.
+  double stretch(std::size_t column) const { return std::pow(weights_[column], 2 / r_); }
+
   double distance(double cost) const {
     return factor_ * (q_ == 2 ? std::sqrt(cost) : q_ == 1 ? cost : std::pow(cost, 1 / q_));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/simd/mask.h"
 #include "core/simd/tile_sweep.h"
 #include "core/stats/range.h"
 
@@ -172,6 +173,35 @@ void screen_tile(Simd level, Metric metric, Args&&... args) {
   }
 }
 
+struct WithinKernel {
+  template <class Isa>
+  struct Sink {
+    simd::Vector<float, Isa> greatest[kSweepVectors];
+    std::uint64_t* passed;
+    std::size_t row;
+    std::uint64_t rows;
+    std::uint64_t bits;
+    LODE_INLINE void take(std::size_t p, std::size_t v, simd::Vector<float, Isa>& score) {
+      if (v == 0) bits = 0;
+      bits |= simd::Mask<Isa>::at_most(score, greatest[v]) << (v * simd::kLanes<float, Isa>);
+      if (v + 1 == kSweepVectors) passed[p] |= bits << row & rows;
+    }
+  };
+
+  template <class Isa>
+  LODE_INLINE static void run(TileView<float> tile, std::uint64_t rows, const float* greatest,
+                              const float* targets, std::size_t count, std::uint64_t* passed) {
+    constexpr std::size_t kRows = simd::kSweepRows<float, Isa>;
+    std::fill_n(passed, count, 0);
+    for (std::size_t row = 0; row < kTileRows; row += kRows) {
+      if (simd::bit_run(rows, row, kRows) == 0) continue;
+      Sink<Isa> sink{{}, passed, row, rows, 0};
+      simd::load(sink.greatest, greatest + row);
+      simd::sweep<Isa, EuclideanScore>(tile, row, targets, count, sink);
+    }
+  }
+};
+
 // The median of a few evenly spaced values: near the bulk of a column, whatever its outliers.
 double typical_value(const double* column, std::size_t rows) {
   std::array<double, 15> values{};
@@ -210,24 +240,56 @@ void Screen::fill(Span<const Index> rows, simd::TileColumn<float>* tiles) const 
   }
 }
 
-std::vector<float> Screen::targets(const Points& points) const {
-  const std::size_t dims = points.dims();
-  if (dims > kMostDims || points.size() > kMostPoints) return {};
-  std::vector<float> targets(points.size() * target_size());
-  const std::size_t lead = target_size() - dims;
+double Screen::scale_point(const double* point, double factor, float* to,
+                           std::size_t stride) const {
   const double scale = 1 / unit_;
+  double length = 0;
+  for (std::size_t j = 0; j < origin_.size(); ++j) {
+    const double coordinate = (point[j] - origin_[j]) * scale;
+    if (std::abs(coordinate) > kLargestCoordinate) return kInfinity;
+    length += coordinate * coordinate;
+    to[j * stride] = static_cast<float>(factor * coordinate);
+  }
+  return length;
+}
+
+bool Screen::usable() const { return x_.columns() <= kMostDims; }
+
+void Screen::write_target(const double* point, float* target) const {
+  target[0] = static_cast<float>(scale_point(point, -2, target + 1, 1));
+}
+
+std::vector<float> Screen::targets(const Points& points) const {
+  if (!usable() || points.size() > kMostPoints) return {};
+  std::vector<float> targets(points.size() * target_size());
   for (std::size_t p = 0; p < points.size(); ++p) {
     float* target = &targets[p * target_size()];
-    double length = 0;
-    for (std::size_t j = 0; j < dims; ++j) {
-      const double coordinate = (points[p][j] - origin_[j]) * scale;
-      if (std::abs(coordinate) > kLargestCoordinate) return {};
-      length += coordinate * coordinate;
-      target[lead + j] = static_cast<float>(lead == 1 ? -2 * coordinate : coordinate);
+    if (metric_ == Metric::euclidean) {
+      write_target(points[p], target);
+      if (std::isinf(target[0])) return {};
+    } else if (std::isinf(scale_point(points[p], 1, target, 1))) {
+      return {};
     }
-    if (lead == 1) target[0] = static_cast<float>(length);
   }
   return targets;
+}
+
+double Screen::place(const double* point, simd::TileColumn<float>* tile, std::size_t row) const {
+  return scale_point(point, 1, &tile->values[row], kTileRows);
+}
+
+float Screen::greatest_score(double length, double cost) const {
+  const double g = static_cast<double>(x_.columns() + 8) * 0x1p-24;
+  const double reach = cost / unit_ / unit_;
+  const double slack = 9 * g * length + kUnderflow;  // The ninth covers the rounding below.
+  return slack < 0.1 * reach && reach < 1e37
+             ? static_cast<float>(reach * (1 + 3 * g) + slack - length)
+             : std::numeric_limits<float>::quiet_NaN();
+}
+
+void Screen::within(Simd level, TileView<float> tile, std::uint64_t rows, const float* greatest,
+                    const float* targets, std::size_t count, std::uint64_t* passed) {
+  simd::dispatch<WithinKernel>(level, tile, rows, greatest, targets, count, passed);
 }
 
 void Screen::nearest(Simd level, TileView<float> tile, Span<const float> targets,

@@ -43,7 +43,26 @@ class Screen {
   void nearest_with_leads(Simd level, simd::TileView<float> tile, Span<const float> targets,
                           Nearest& nearest, simd::PerRow<float>* scores, float* leads) const;
 
+  // The rest is for the Euclidean metric: which points may lie within a reach of a row.
+
+  bool usable() const;
+  // Writes one target for a point that lies within the ranges of the data.
+  void write_target(const double* point, float* target) const;
+  // Puts any point into a row of a tile, and returns its squared length there; infinite if it
+  // does not fit.
+  double place(const double* point, simd::TileColumn<float>* tile, std::size_t row) const;
+  // The greatest score that a point within `cost` of a row of this `length` can have. It is NaN
+  // where rounding would let too many others pass.
+  float greatest_score(double length, double cost) const;
+  // Sets bit i of `passed[p]` if row i is among `rows` and scores at most `greatest[i]` with p.
+  static void within(Simd level, simd::TileView<float> tile, std::uint64_t rows,
+                     const float* greatest, const float* targets, std::size_t count,
+                     std::uint64_t* passed);
+
  private:
+  // Returns the squared length, or infinity.
+  double scale_point(const double* point, double factor, float* to, std::size_t stride) const;
+
   MatrixView x_;
   Metric metric_;
   std::vector<double> origin_;
