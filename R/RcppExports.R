@@ -101,6 +101,42 @@ core_first_rules <- function(settings, rows, rules) {
     .Call(`_lode_core_first_rules`, settings, rows, rules)
 }
 
+core_nearest <- function(settings, space, queries, k, dimnames) {
+    .Call(`_lode_core_nearest`, settings, space, queries, k, dimnames)
+}
+
+core_within <- function(settings, space, queries, radius, most) {
+    .Call(`_lode_core_within`, settings, space, queries, radius, most)
+}
+
+core_dbscan <- function(settings, space, eps, min_pts, sequential, traced) {
+    .Call(`_lode_core_dbscan`, settings, space, eps, min_pts, sequential, traced)
+}
+
+core_label_by_cores <- function(settings, space, queries, eps, core_labels) {
+    .Call(`_lode_core_label_by_cores`, settings, space, queries, eps, core_labels)
+}
+
+core_optics <- function(settings, space, eps, min_pts, sequential, traced) {
+    .Call(`_lode_core_optics`, settings, space, eps, min_pts, sequential, traced)
+}
+
+core_steep_valleys <- function(settings, reachability, predecessor, xi, min_pts, min_size) {
+    .Call(`_lode_core_steep_valleys`, settings, reachability, predecessor, xi, min_pts, min_size)
+}
+
+core_knn_scores <- function(settings, space, queries, k, score) {
+    .Call(`_lode_core_knn_scores`, settings, space, queries, k, score)
+}
+
+core_lof <- function(settings, space, k, spread) {
+    .Call(`_lode_core_lof`, settings, space, k, spread)
+}
+
+core_lof_of_queries <- function(settings, space, queries, k, k_distance, density) {
+    .Call(`_lode_core_lof_of_queries`, settings, space, queries, k, k_distance, density)
+}
+
 core_group_baskets <- function(settings, basket, item, baskets, items) {
     .Call(`_lode_core_group_baskets`, settings, basket, item, baskets, items)
 }

@@ -119,13 +119,13 @@ judge_outliers <- function(scores, subspaces, top, threshold) {
     smaller <- vapply(seq_along(subspaces[[s]]), function(j) toString(subspaces[[s]][-j]), "")
     within <- unique(unlist(seen[match(smaller, keys, nomatch = 0)]))
     seen[s] <- list(union(within, rows))
-    kind <- ifelse(rows %in% within, 3L, if (length(within) == 0) 1L else 2L)
+    kind <- 1L + (length(within) > 0) + (rows %in% within)
     found[[s]] <- list(
       subspace = rep(s, length(rows)),
       row = rows,
       score = score[rows],
       rank = ranks[rows],
-      kind = as.integer(kind)
+      kind = kind
     )
   }
   table <- new_table(do.call(Map, c(c, found)))

@@ -7,8 +7,8 @@ listed <- function(name, files) {
 
 Rcpp::compileAttributes()
 # No export passes an Eigen type, and these headers would make the file the slowest to compile.
-exports <- grep("<RcppEigen.h>", readLines("src/RcppExports.cpp"), invert = TRUE, value = TRUE)
-writeLines(sub("<Rcpp.h>", "<Rcpp/Lightest>", exports, fixed = TRUE), "src/RcppExports.cpp")
+exports <- readLines("src/RcppExports.cpp")
+writeLines(exports[exports != "#include <RcppEigen.h>"], "src/RcppExports.cpp")
 
 sources <- list.files("src", "[.]cpp$", recursive = TRUE)
 headers <- list.files("src", "[.]h$", recursive = TRUE)

@@ -80,7 +80,7 @@ test_that("steepness finds nested valleys of different density", {
   cut <- cut_optics(cluster_optics(x, min_pts = 2), xi = 0.3, min_size = 5)
   expect_equal(cut$cluster, c(rep(1:3, each = 11), 0))
   expect_equal(cut$valleys$first, c(1, 12, 1, 23, 1))
-  expect_equal(cut$valleys$last, c(11, 22, 22, 33, 33))
+  expect_equal(cut$valleys$last, c(11, 22, 22, 33, 34))
   expect_match(printed(cut), "innermost of 5 valleys")
   expect_equal(length(cut_optics(cluster_optics(1:9, 0.5), xi = 0.1)$size), 0)
   expect_lode_error(predict(cut, 1), "no radius")

@@ -84,7 +84,9 @@ test_that("LOF equals that of the dbscan package on public data", {
   skip_if_not_installed("dbscan")
   for (name in clustering_sets) {
     x <- clustering_set(name)
-    expect_equal(outliers_lof(x, 7)$score, dbscan::lof(x, minPts = 8))
+    # In aggregation, dbscan's tree drops some ties that its own route through a dist keeps.
+    peer <- dbscan::lof(if (name == "aggregation") dist(x) else x, minPts = 8)
+    expect_lt(max(abs(outliers_lof(x, 7)$score - peer)), 1e-12)
   }
 })
 

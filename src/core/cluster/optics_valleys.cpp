@@ -83,7 +83,7 @@ class ValleyFinder {
     if (left * share_ >= right) {
       while (first < down.last && height(first + 1) > right) ++first;
     } else if (right * share_ >= left) {
-      while (last > up.first && height(last - 1) > left) --last;
+      while (last > up.first && height(last) > left) --last;
     }
     // A last row that was reached from outside the valley is not part of it.
     while (last > first && height(first) <= height(last) &&
