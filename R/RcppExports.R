@@ -45,6 +45,18 @@ core_roc <- function(settings, truth, positive, score) {
     .Call(`_lode_core_roc`, settings, truth, positive, score)
 }
 
+core_squares_to_means <- function(settings, x, cluster, count) {
+    .Call(`_lode_core_squares_to_means`, settings, x, cluster, count)
+}
+
+core_distances_within <- function(settings, space, cluster, count) {
+    .Call(`_lode_core_distances_within`, settings, space, cluster, count)
+}
+
+core_count_partitions <- function(settings, n, k, labelled, empty) {
+    .Call(`_lode_core_count_partitions`, settings, n, k, labelled, empty)
+}
+
 core_linkage_stores_pairs <- function(settings, space, given) {
     .Call(`_lode_core_linkage_stores_pairs`, settings, space, given)
 }

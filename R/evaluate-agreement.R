@@ -108,7 +108,7 @@ pair_agreement <- function(sizes) {
 
 information_agreement <- function(sizes, normalize) {
   sizes <- lapply(sizes, function(size) size[size > 0])
-  bits <- vapply(sizes, function(size) sum(size * log2(sum(size) / size)) / sum(size), 1)
+  bits <- vapply(sizes, entropy_of_counts, 1)
   own <- bits[c("a", "b")]
   mutual <- min(max(sum(own) - bits[["both"]], 0), own)
   scale <- switch(

@@ -167,7 +167,7 @@ print.lode_confusion <- function(x, ..., n = 15) {
 }
 
 describe_positive <- function(positive) {
-  if (is.null(positive)) "means over the classes" else paste("positive class:", quoted(positive))
+  if (is.null(positive)) "means over the classes" else paste(quoted(positive), "is positive")
 }
 
 #' @rdname evaluate_classes

@@ -37,24 +37,29 @@
 #' @export
 evaluate_lift <- function(roc, shares = 1:10 / 10) {
   fit <- read_roc(roc)
-  if (!is.numeric(shares) || length(shares) == 0 || !isTRUE(all(shares > 0 & shares <= 1))) {
-    stop_lode("{.arg shares} must be numbers above 0 and up to 1.")
-  }
-  contacted <- as.vector(shares) * (fit$positives + fit$negatives)
+  shares <- check_shares(shares)
+  contacted <- shares * (fit$positives + fit$negatives)
   tp <- stats::approx(fit$tp + fit$fp, fit$tp, contacted, ties = "ordered", na.rm = FALSE)$y
   table <- list(
-    share = as.vector(shares),
+    share = shares,
     contacted = contacted,
     tp = tp,
     response = tp / contacted,
     tpr = tp / fit$positives,
-    lift = tp / fit$positives / as.vector(shares)
+    lift = tp / fit$positives / shares
   )
   corners <- roc_corners(fit, visible_corners(fit))[c("tp", "fp")]
   new_result(
     list(table = new_table(table), corners = corners, positive = fit$positive),
     "lode_lift"
   )
+}
+
+check_shares <- function(shares) {
+  if (!is.numeric(shares) || length(shares) == 0 || !isTRUE(all(shares > 0 & shares <= 1))) {
+    stop_lode("{.arg shares} must be numbers above 0 and up to 1.")
+  }
+  as.double(shares)
 }
 
 read_roc <- function(roc) {

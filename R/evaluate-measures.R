@@ -1,6 +1,6 @@
 # The definitions of the measures of a prediction, and the conversion of what they are given.
 
-# For each measure, what it is computed from and whether larger is better.
+# What each measure is computed from.
 measure_inputs <- c(
   accuracy = "class",
   kappa = "class",
@@ -34,7 +34,12 @@ measure_title <- function(measure) {
     mae = "mean absolute error",
     rse = "relative squared error",
     rrse = "root relative squared error",
-    rae = "relative absolute error"
+    rae = "relative absolute error",
+    ari = "adjusted Rand index",
+    nmi = "normalised mutual information",
+    calinski_harabasz = "Calinski-Harabasz index",
+    davies_bouldin = "Davies-Bouldin index",
+    squares = "within-cluster sum of squares"
   )
   ifelse(measure %in% names(titles), titles[measure], chartr("_", " ", measure))
 }

@@ -28,10 +28,14 @@
 #' plot(cv, measures = c("rmse", "mae"))
 NULL
 
+describe_validation <- function(fit) {
+  paste0(upper_first(fit$kind), ": ", fit$response, ", ", counted(fit$rows, "row"))
+}
+
 #' @export
 print.lode_validation <- function(x, ...) {
   fit <- current(x)
-  say(upper_first(fit$kind), " of ", fit$response, " on ", counted(fit$rows, "row"))
+  say(describe_validation(fit))
   shown <- fit$measures
   several <- nrow(fit$folds) > 1
   by_fold <- any(fit$folds$test > 1)
@@ -44,7 +48,7 @@ print.lode_validation <- function(x, ...) {
       "Estimates are those of all predictions pooled."
     },
     if (any(shown$measure %in% c("precision", "recall", "f", "auc"))) {
-      paste0(" For precision, recall, F and AUC, ", describe_positive(fit$positive), ".")
+      paste0(" Precision, recall, F and AUC: ", describe_positive(fit$positive), ".")
     }
   )
   print_rows(shown[setdiff(names(shown), if (!several || !by_fold) c("sd", "pooled"))])
@@ -130,7 +134,7 @@ plot.lode_validation <- function(x, ..., measures = NULL) {
   titled <- function(measure) factor(measure_title(measure), rev(measure_title(measures)))
   estimates <- fit$measures[known %in% measures & is.finite(fit$measures$estimate), ]
   estimates$measure <- titled(estimates$measure)
-  shown <- spread_rows(nrow(fit$folds), if (any(fit$folds$test > 1)) 1000 else 0)
+  shown <- folds_to_draw(fit)
   folds <- new_table(list(
     measure = rep(titled(measures), each = length(shown)),
     estimate = unlist(fit$folds[shown, measures], use.names = FALSE)
@@ -138,26 +142,30 @@ plot.lode_validation <- function(x, ..., measures = NULL) {
   # Errors in the response's unit cannot share an axis.
   apart <- !is.factor(fit$predictions$truth)
   start_plot(estimates, ggplot2::aes(.data$estimate, .data$measure)) +
-    geom_fold_scores(folds[is.finite(folds$estimate), ]) +
+    geom_fold_scores(folds, fit$kind) +
     list(if (apart) ggplot2::facet_wrap("measure", ncol = 2, scales = "free", as.table = FALSE)) +
     list(if (apart) ggplot2::scale_y_discrete(breaks = NULL)) +
-    ggplot2::labs(
-      title = upper_first(fit$kind),
-      subtitle = paste0(if (length(shown) > 0) "Dots are folds; ", "the bar is the estimate"),
-      x = NULL,
-      y = NULL
-    )
+    ggplot2::labs(title = paste("Predicting", fit$response), x = NULL, y = NULL)
+}
+
+# Folds of one row have no measures worth drawing.
+folds_to_draw <- function(fit) {
+  if (any(fit$folds$test > 1)) spread_rows(nrow(fit$folds), 1000) else integer()
 }
 
 # A bar at each of the plot's estimates, and the `folds` as dots.
-geom_fold_scores <- function(folds) {
+geom_fold_scores <- function(folds, kind) {
   list(
     ggplot2::geom_point(shape = "|", size = 7, colour = palette_lode[["red"]]),
     ggplot2::geom_point(
-      data = folds,
+      data = folds[is.finite(folds$estimate), ],
       colour = palette_lode[["blue"]],
       alpha = 0.5,
       position = ggplot2::position_jitter(width = 0, height = 0.15, seed = 1)
+    ),
+    ggplot2::labs(
+      subtitle = upper_first(kind),
+      caption = paste0(if (nrow(folds) > 0) "Dots are folds. ", "Bars are estimates.")
     )
   )
 }

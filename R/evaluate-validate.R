@@ -27,7 +27,8 @@
 #' A measure's `estimate` is its mean over the folds, and `sd` their standard deviation. `pooled` is
 #' the measure of all predictions of a repetition taken together, averaged over the repetitions. It
 #' is also the `estimate` where the folds cannot give one: in leave-one-out, and if the measure is
-#' undefined in some fold. `sd` is then `NA`.
+#' undefined in some fold. `sd` is then `NA`. A pooled AUC compares the scores of different models,
+#' which makes it too low in leave-one-out; use ten folds for it.
 #'
 #' @param formula A formula, such as `Species ~ .`.
 #' @param data A data frame.
@@ -154,7 +155,7 @@ describe_splits <- function(counts, rows, drawn) {
   )
 }
 
-# `thin(train, split)` may choose among a split's training rows; `of` ends the name of a fold.
+# `thin(train)` may choose among a split's training rows; `of` ends the name of a fold.
 validate_learner <- function(
   task,
   splits,
@@ -169,7 +170,7 @@ validate_learner <- function(
   rows <- seq_along(task$truth)
   runs <- lapply(seq_along(splits$test), function(i) {
     test <- splits$test[[i]]
-    train <- if (is.null(thin)) rows[-test] else thin(rows[-test], i)
+    train <- if (is.null(thin)) rows[-test] else thin(rows[-test])
     where <- paste(c("in fold", splits$fold[i], if (!is.null(of)) c("of", of)), collapse = " ")
     predict_rows <- fit_on_rows(task, train, learner, args, where)
     baseline <- if (!is.factor(task$truth)) mean(task$truth[train])
@@ -259,7 +260,7 @@ new_validation <- function(task, splits, runs) {
 reported_measures <- function(task, has_prob) {
   inputs <- if (is.factor(task$truth)) c("class", if (has_prob) "prob") else "number"
   possible <- names(measure_inputs)[measure_inputs %in% inputs]
-  lacking <- setdiff(task$measures, possible)
+  lacking <- setdiff(c(task$by, task$measures), possible)
   if (length(lacking) > 0) {
     stop_lode(c(
       "{quoted(lacking[1])} needs probabilities, but the model gives none.",

@@ -89,7 +89,8 @@ compare with the mean of each fold's own training rows.
 A measure's \code{estimate} is its mean over the folds, and \code{sd} their standard deviation. \code{pooled} is
 the measure of all predictions of a repetition taken together, averaged over the repetitions. It
 is also the \code{estimate} where the folds cannot give one: in leave-one-out, and if the measure is
-undefined in some fold. \code{sd} is then \code{NA}.
+undefined in some fold. \code{sd} is then \code{NA}. A pooled AUC compares the scores of different models,
+which makes it too low in leave-one-out; use ten folds for it.
 }
 
 \examples{

@@ -152,6 +152,46 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_squares_to_means
+Rcpp::List core_squares_to_means(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP cluster, SEXP count);
+RcppExport SEXP _lode_core_squares_to_means(SEXP settingsSEXP, SEXP xSEXP, SEXP clusterSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_squares_to_means(settings, x, cluster, count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_distances_within
+Rcpp::List core_distances_within(const Rcpp::List& settings, SEXP space, SEXP cluster, SEXP count);
+RcppExport SEXP _lode_core_distances_within(SEXP settingsSEXP, SEXP spaceSEXP, SEXP clusterSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_distances_within(settings, space, cluster, count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_count_partitions
+std::vector<std::string> core_count_partitions(const Rcpp::List& settings, SEXP n, SEXP k, bool labelled, bool empty);
+RcppExport SEXP _lode_core_count_partitions(SEXP settingsSEXP, SEXP nSEXP, SEXP kSEXP, SEXP labelledSEXP, SEXP emptySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< bool >::type labelled(labelledSEXP);
+    Rcpp::traits::input_parameter< bool >::type empty(emptySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_count_partitions(settings, n, k, labelled, empty));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_linkage_stores_pairs
 bool core_linkage_stores_pairs(const Rcpp::List& settings, SEXP space, const Rcpp::List& given);
 RcppExport SEXP _lode_core_linkage_stores_pairs(SEXP settingsSEXP, SEXP spaceSEXP, SEXP givenSEXP) {
@@ -849,6 +889,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_sum_errors", (DL_FUNC) &_lode_core_sum_errors, 4},
     {"_lode_core_probability_losses", (DL_FUNC) &_lode_core_probability_losses, 3},
     {"_lode_core_roc", (DL_FUNC) &_lode_core_roc, 4},
+    {"_lode_core_squares_to_means", (DL_FUNC) &_lode_core_squares_to_means, 4},
+    {"_lode_core_distances_within", (DL_FUNC) &_lode_core_distances_within, 4},
+    {"_lode_core_count_partitions", (DL_FUNC) &_lode_core_count_partitions, 5},
     {"_lode_core_linkage_stores_pairs", (DL_FUNC) &_lode_core_linkage_stores_pairs, 3},
     {"_lode_core_linkage", (DL_FUNC) &_lode_core_linkage, 4},
     {"_lode_core_diana", (DL_FUNC) &_lode_core_diana, 3},

@@ -1,8 +1,11 @@
 #include "bind.h"
 
+#include "bind_space.h"
 #include "core/classify/labels.h"
 #include "core/classify/losses.h"
 #include "core/classify/roc.h"
+#include "core/cluster/criterion.h"
+#include "core/cluster/stirling.h"
 
 using namespace lode;
 using namespace lode::bind;
@@ -96,4 +99,32 @@ Rcpp::List core_roc(const Rcpp::List& settings, SEXP truth, SEXP positive, SEXP 
                             Rcpp::Named("average_precision") = areas.average_precision,
                             Rcpp::Named("threshold") = threshold, Rcpp::Named("tp") = tp,
                             Rcpp::Named("fp") = fp);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_squares_to_means(const Rcpp::List& settings, const Rcpp::NumericMatrix& x,
+                                 SEXP cluster, SEXP count) {
+  Session session(settings);
+  Rcpp::NumericVector squares = allocate<REALSXP>(x.nrow());
+  const Points means = squares_to_means(
+      session.context(), view(x), {read_integers(cluster), as_size(count)}, write_doubles(squares));
+  return Rcpp::List::create(Rcpp::Named("means") = to_r(means), Rcpp::Named("squares") = squares);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_distances_within(const Rcpp::List& settings, SEXP space, SEXP cluster, SEXP count) {
+  Session session(settings);
+  Rcpp::NumericVector sums = allocate<REALSXP>(XLENGTH(cluster));
+  Rcpp::NumericVector largest = allocate<REALSXP>(XLENGTH(cluster));
+  distances_within(session.context(), *make_space(space), {read_integers(cluster), as_size(count)},
+                   write_doubles(sums), write_doubles(largest));
+  return Rcpp::List::create(Rcpp::Named("sums") = sums, Rcpp::Named("largest") = largest);
+}
+
+// `k` has at least one value, and none is negative.
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> core_count_partitions(const Rcpp::List& settings, SEXP n, SEXP k,
+                                               bool labelled, bool empty) {
+  Session session(settings);
+  return count_partitions(session.context(), as_size(n), read_integers(k), {labelled, empty});
 }

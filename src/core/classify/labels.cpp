@@ -16,16 +16,10 @@ namespace {
 constexpr std::size_t kBlockRows = 1 << 16;
 constexpr std::size_t kDenseCells = 1 << 18;
 
-std::size_t place_of(const LabelCodes& labels, std::size_t row) {
-  const std::size_t place = static_cast<std::size_t>(labels.codes[row]) - 1;
-  require_intact(place < labels.count);
-  return place;
-}
-
 // Where each label's rows begin if the rows are ordered by label, and where the last end.
 std::vector<Index> label_starts(Context& context, const LabelCodes& labels) {
   std::vector<Index> starts(labels.count + 1);
-  for (std::size_t i = 0; i < labels.codes.size(); ++i) ++starts[place_of(labels, i) + 1];
+  for (std::size_t i = 0; i < labels.codes.size(); ++i) ++starts[labels.place(i) + 1];
   context.tick(labels.codes.size());
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return starts;
@@ -44,7 +38,7 @@ LabelCells cross_in_table(Context& context, const LabelCodes& a, const LabelCode
     // The spare room keeps small tables off each other's cache lines.
     table.resize(a.count * b.count + 32);
     for (std::size_t i = block.first; i < block.last; ++i) {
-      ++table[place_of(a, i) * b.count + place_of(b, i)];
+      ++table[a.place(i) * b.count + b.place(i)];
     }
     worker.tick(block.size());
   });
@@ -62,7 +56,7 @@ LabelCells cross_by_row(Context& context, const LabelCodes& a, const LabelCodes&
   std::vector<Index> next = starts;
   Buffer<Index> columns(a.codes.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    columns[next[a.codes[i] - 1]++] = static_cast<Index>(place_of(b, i));
+    columns[next[a.codes[i] - 1]++] = static_cast<Index>(b.place(i));
     context.tick(4);
   }
   LabelCells cells;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/context.h"
+#include "core/base/error.h"
 #include "core/base/span.h"
 
 namespace lode {
@@ -15,6 +16,13 @@ namespace lode {
 struct LabelCodes {
   Span<const Index> codes;
   std::size_t count;  // The codes lie between 1 and this.
+
+  // A row's code, checked and from 0.
+  std::size_t place(std::size_t row) const {
+    const std::size_t found = static_cast<std::size_t>(codes[row]) - 1;
+    require_intact(found < count);
+    return found;
+  }
 };
 
 // Writes the code of each value and returns the distinct values, ascending. Returns nothing unless
