@@ -122,9 +122,8 @@ plot.lode_dbscan_trace <- function(x, ..., steps = NULL, columns = NULL) {
 optics_trace <- function(raw, space, eps, min_pts) {
   labels <- space_labels(space)
   waiting <- raw$trace$control_list %||%
-    list(after = integer(), row = integer(), reachability = double(), predecessor = integer())
-  waiting$after <- match(waiting$after, raw$order)
-  names(waiting)[1] <- "step"
+    list(step = integer(), row = integer(), reachability = double(), from_step = integer())
+  waiting <- c(waiting[1:3], list(predecessor = raw$order[waiting$from_step]))
   waiting <- new_table(lapply(waiting, `[`, order(waiting$step, waiting$reachability, waiting$row)))
   named <- waiting
   named[c("row", "predecessor")] <- list(labels[waiting$row], labels[waiting$predecessor])

@@ -175,7 +175,7 @@ print.lode_subspace_outliers <- function(x, ..., n = 15) {
 plot.lode_subspace_outliers <- function(x, ..., type = "subspaces", columns = NULL) {
   check_dots_empty(...)
   fit <- current(x)
-  if (names(check_choice(type, c("subspaces", "rows"))) == "rows") {
+  if (names(check_choice(type, c("subspaces", "rows"))) == "rows" || nrow(fit$outliers) == 0) {
     return(plot_subspace_rows(fit, columns %||% seq_len(min(2, ncol(fit$shown$x)))))
   }
   cells <- as.data.frame(x)

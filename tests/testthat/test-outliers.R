@@ -58,7 +58,7 @@ test_that("with a threshold, an outlier of two columns can be strong", {
   expect_equal(as.character(table$kind), c("strong", "strong", "trivial"))
   none <- outliers_subspaces(x, threshold = 1e6, max_columns = 1)
   expect_match(printed(none), "0 strong, 0 weak, 0 trivial")
-  expect_equal(nrow(drawn(plot(none))[[1]]), 0)
+  expect_equal(nrow(drawn(plot(none))[[2]]), 0)
   expect_lode_error(outliers_subspaces(diag(13)), "max_columns", "lode_error_limit")
 })
 
@@ -102,4 +102,14 @@ test_that("new rows are scored against the old ones", {
   expect_equal(as.data.frame(outliers_lof(x, 1))$rank, c(2, 2, 1, 2, 2))
   expect_lode_error(outliers_lof(x, 5), "only 4 other rows")
   expect_lode_error(predict(fit, c(1, Inf)), "infinite")
+})
+
+test_that("saved results still judge new rows", {
+  saved <- saved_objects("neighbors")
+  expect_equal(predict(saved$dbscan, c(82, 15)), 2)
+  expect_equal(predict(saved$dbscan_sets, list(c("a", "b"))), 1)
+  expect_equal(predict(saved$lof, c(70, 0)), predict(outliers_lof(fruit_table, 2), c(70, 0)))
+  mixed <- outliers_knn(weather_table, 2, metric = "gower")
+  expect_equal(predict(saved$knn_mixed, weather_table), predict(mixed, weather_table))
+  expect_equal(cut_optics(saved$optics, 4)$cluster, saved$cut$cluster)
 })
