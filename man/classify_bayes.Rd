@@ -100,9 +100,9 @@ trace_steps(classify_bayes(Species ~ Sepal.Width + Petal.Width, iris, trace = ir
 \seealso{
 Other classifiers: 
 \code{\link{classify_majority}()},
-\code{\link{classify_one_rule}()},
-\code{\link{classify_rules}()},
-\code{\link{coef.lode_linear}()}
+\code{\link{coef.lode_linear}()},
+\code{\link{plot.lode_one_rule}()},
+\code{\link{plot.lode_rule_list}()}
 }
 \concept{Bayes-Klassifikator}
 \concept{Laplace-Korrektur}

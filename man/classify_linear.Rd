@@ -113,9 +113,9 @@ trace_steps(classify_linear(or ~ ., gate, "perceptron", trace = TRUE))
 \seealso{
 Other classifiers: 
 \code{\link{classify_majority}()},
-\code{\link{classify_one_rule}()},
-\code{\link{classify_rules}()},
-\code{\link{plot.lode_bayes}()}
+\code{\link{plot.lode_bayes}()},
+\code{\link{plot.lode_one_rule}()},
+\code{\link{plot.lode_rule_list}()}
 }
 \concept{Perzeptron}
 \concept{classifiers}

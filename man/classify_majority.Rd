@@ -41,10 +41,10 @@ table(predict(fit, iris))
 }
 \seealso{
 Other classifiers: 
-\code{\link{classify_one_rule}()},
-\code{\link{classify_rules}()},
 \code{\link{coef.lode_linear}()},
-\code{\link{plot.lode_bayes}()}
+\code{\link{plot.lode_bayes}()},
+\code{\link{plot.lode_one_rule}()},
+\code{\link{plot.lode_rule_list}()}
 }
 \concept{Mehrheitsklassifikator}
 \concept{ZeroR}
