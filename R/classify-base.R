@@ -105,10 +105,7 @@ start_design <- function(parsed, columns, env) {
   inputs <- intersect(variables, columns)
   match_columns(intersect(c(all.vars(parsed$response), inputs), columns), columns, "data")
   calls <- c(parsed$terms[!plain], if (is.call(parsed$response)) list(parsed$response))
-  outside <- unlist(lapply(calls, function(term) {
-    setdiff(all.names(term), intersect(all.vars(term), columns))
-  }))
-  c(parsed, list(inputs = inputs, captured = capture_names(outside, env %||% globalenv())))
+  c(parsed, list(inputs = inputs, captured = capture_names(calls, columns, env %||% globalenv())))
 }
 
 all_term_values <- function(terms, columns, scope, rows, arg) {

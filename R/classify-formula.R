@@ -24,7 +24,7 @@ parse_formula <- function(formula, columns, reserved = NULL) {
 # The summands in order, each with whether to `add` it. A long sum is walked, not recursed into.
 formula_parts <- function(side, add = TRUE) {
   parts <- list()
-  while (rlang::is_call(side, c("+", "-", "("))) {
+  while (calls_one_of(side, c("+", "-", "("))) {
     plus <- !identical(side[[1]], quote(`-`))
     if (length(side) == 3) {
       parts[[length(parts) + 1]] <- formula_parts(side[[3]], add == plus)
@@ -36,6 +36,10 @@ formula_parts <- function(side, add = TRUE) {
   c(list(list(term = side, add = add)), unlist(rev(parts), recursive = FALSE))
 }
 
+calls_one_of <- function(code, names) {
+  is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% names
+}
+
 term_label <- function(term) if (is.name(term)) as.character(term) else deparse1(term)
 
 named_term <- function(term, columns, add) {
@@ -43,7 +47,7 @@ named_term <- function(term, columns, add) {
   if (identical(term, 1) && add) {
     return(list())
   }
-  if (rlang::is_call(term, c("*", ":", "^", "/", "%in%", "|", "offset")) || !is.language(term)) {
+  if (calls_one_of(term, c("*", ":", "^", "/", "%in%", "|", "offset")) || !is.language(term)) {
     stop_lode(c(
       "{.arg formula} may only add and remove features, which {.code {label}} does not.",
       i = "Write arithmetic as {.code I(a * b)}, and join categories by {.code interaction(a, b)}."
@@ -62,11 +66,13 @@ check_term_columns <- function(term, columns) {
   }
 }
 
-# What the `names` in derived features stand for, other than in base R: values, and calls that
-# make functions. With them a feature can be computed after `env` is gone.
-capture_names <- function(names, env, found = list()) {
-  for (name in unique(names)) {
-    value <- if (!name %in% names(found)) get0(name, env)
+# What the names in a list of `code` stand for, unless they are `bound` variables or base R's:
+# values, and calls that make functions. With them a feature can be computed after `env` is gone.
+capture_names <- function(code, bound, env, found = list()) {
+  variables <- unlist(lapply(code, all.vars))
+  for (name in setdiff(unlist(lapply(code, all.names)), intersect(variables, bound))) {
+    mode <- if (name %in% variables) "any" else "function"
+    value <- if (!name %in% names(found)) get0(name, env, mode)
     if (is.null(value) || identical(value, get0(name, baseenv()))) {
       next
     }
@@ -89,8 +95,7 @@ capture_function <- function(name, value, found) {
   }
   code <- call("function", formals(value), body(utils::removeSource(value)))
   found[[name]] <- code
-  used <- c(all.names(code[[3]]), unlist(lapply(formals(value), all.names)))
-  capture_names(setdiff(used, names(formals(value))), home, found)
+  capture_names(c(list(code[[3]]), formals(value)), names(formals(value)), home, found)
 }
 
 captured_scope <- function(captured) {

@@ -47,7 +47,7 @@ test_that("new rows are matched by name and label, and unseen labels are marked"
 
 test_that("derived features outlive their environment and keep their parameters", {
   make <- function() {
-    ballast <- runif(1e5)
+    poly <- runif(1e5)
     shift <- 3
     twice <- function(v) 2 * v + shift
     classify_majority(y ~ twice(b) + I(b - shift) + scale(b) + poly(b, 2) + plogis(b), mixed_rows)
