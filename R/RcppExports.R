@@ -113,6 +113,10 @@ core_first_rules <- function(settings, rows, rules) {
     .Call(`_lode_core_first_rules`, settings, rows, rules)
 }
 
+core_vote_nearest <- function(settings, space, queries, voters, k, by_distance, shares) {
+    .Call(`_lode_core_vote_nearest`, settings, space, queries, voters, k, by_distance, shares)
+}
+
 core_nearest <- function(settings, space, queries, k, dimnames) {
     .Call(`_lode_core_nearest`, settings, space, queries, k, dimnames)
 }

@@ -46,8 +46,10 @@ each_short <- function(x) vapply(x, short, "")
 print_normals <- function(normals, n) {
   if (nrow(normals) > 0) {
     cat("\nMean (standard deviation) in each class\n")
-    cells <- sprintf("%s (%s)", each_short(normals$mean), each_short(normals$sd))
-    print_rows(spread_classes(normals, "feature", cells), n)
+    k <- nlevels(normals$class)
+    shown <- normals[seq_len(min(n * k, nrow(normals))), ]
+    cells <- sprintf("%s (%s)", each_short(shown$mean), each_short(shown$sd))
+    print_rows(spread_classes(shown, "feature", cells), total = nrow(normals) / k)
   }
 }
 

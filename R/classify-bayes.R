@@ -142,6 +142,7 @@ bayes_model <- function(fit) {
   list(base = log(fit$class_weights / sum(fit$class_weights)), terms = terms, squared = TRUE)
 }
 
+# nolint start: object_name_linter, object_length_linter.
 #' @export
 class_shares.lode_bayes <- function(object, new) {
   call_core(core_predict_additive, new, bayes_model(current(object)), TRUE, label = "Predicting")
@@ -151,6 +152,7 @@ class_shares.lode_bayes <- function(object, new) {
 likeliest_class.lode_bayes <- function(object, new) {
   call_core(core_predict_additive, new, bayes_model(current(object)), FALSE, label = "Predicting")
 }
+# nolint end
 
 #' @rdname classify_bayes
 #' @export

@@ -288,6 +288,7 @@ predict_linear <- function(fit, new, shares) {
   call_core(core_predict_additive, new, linear_model(fit), shares, label = "Predicting")
 }
 
+# nolint start: object_name_linter, object_length_linter.
 #' @export
 likeliest_class.lode_linear <- function(object, new) predict_linear(current(object), new, FALSE)
 
@@ -299,3 +300,4 @@ class_shares.lode_linear <- function(object, new) {
   }
   diag(length(fit$classes))[predict_linear(fit, new, FALSE), , drop = FALSE]
 }
+# nolint end

@@ -29,11 +29,13 @@ classify_majority <- function(formula, data, ..., weights = NULL, costs = NULL) 
   new_classifier(list(), "lode_majority", training, "majority classifier")
 }
 
+# nolint start: object_name_linter, object_length_linter.
 #' @export
 class_shares.lode_majority <- function(object, new) {
   counts <- current(object)$class_weights
   matrix(counts / sum(counts), new$rows, length(counts), byrow = TRUE)
 }
+# nolint end
 
 #' @export
 as.data.frame.lode_majority <- function(x, ...) {

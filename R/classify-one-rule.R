@@ -124,6 +124,7 @@ one_rule_shares <- function(fit) {
   counts / rowSums(counts)
 }
 
+# nolint start: object_name_linter, object_length_linter.
 #' @export
 class_shares.lode_one_rule <- function(object, new) {
   fit <- current(object)
@@ -135,3 +136,4 @@ likeliest_class.lode_one_rule <- function(object, new) {
   fit <- current(object)
   least_risk(one_rule_shares(fit), NULL)[one_rule_lines(fit, new)]
 }
+# nolint end

@@ -168,6 +168,7 @@ first_matching_rules <- function(fit, new) {
   call_core(core_first_rules, new, current(fit$rules), label = "Predicting")
 }
 
+# nolint start: object_name_linter, object_length_linter.
 #' @export
 class_shares.lode_rule_list <- function(object, new) {
   fit <- current(object)
@@ -179,3 +180,4 @@ likeliest_class.lode_rule_list <- function(object, new) {
   fit <- current(object)
   fit$concluded[first_matching_rules(fit, new)]
 }
+# nolint end

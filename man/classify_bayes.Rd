@@ -99,6 +99,7 @@ trace_steps(classify_bayes(Species ~ Sepal.Width + Petal.Width, iris, trace = ir
 }
 \seealso{
 Other classifiers: 
+\code{\link{classify_knn}()},
 \code{\link{classify_majority}()},
 \code{\link{coef.lode_linear}()},
 \code{\link{plot.lode_one_rule}()},

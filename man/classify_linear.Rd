@@ -112,6 +112,7 @@ trace_steps(classify_linear(or ~ ., gate, "perceptron", trace = TRUE))
 }
 \seealso{
 Other classifiers: 
+\code{\link{classify_knn}()},
 \code{\link{classify_majority}()},
 \code{\link{plot.lode_bayes}()},
 \code{\link{plot.lode_one_rule}()},

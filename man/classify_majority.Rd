@@ -41,6 +41,7 @@ table(predict(fit, iris))
 }
 \seealso{
 Other classifiers: 
+\code{\link{classify_knn}()},
 \code{\link{coef.lode_linear}()},
 \code{\link{plot.lode_bayes}()},
 \code{\link{plot.lode_one_rule}()},

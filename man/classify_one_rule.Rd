@@ -89,6 +89,7 @@ plot(fit)
 }
 \seealso{
 Other classifiers: 
+\code{\link{classify_knn}()},
 \code{\link{classify_majority}()},
 \code{\link{coef.lode_linear}()},
 \code{\link{plot.lode_bayes}()},

@@ -100,6 +100,7 @@ trace_steps(fit)
 }
 \seealso{
 Other classifiers: 
+\code{\link{classify_knn}()},
 \code{\link{classify_majority}()},
 \code{\link{coef.lode_linear}()},
 \code{\link{plot.lode_bayes}()},

@@ -372,6 +372,22 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_vote_nearest
+SEXP core_vote_nearest(const Rcpp::List& settings, SEXP space, SEXP queries, const Rcpp::List& voters, SEXP k, bool by_distance, bool shares);
+RcppExport SEXP _lode_core_vote_nearest(SEXP settingsSEXP, SEXP spaceSEXP, SEXP queriesSEXP, SEXP votersSEXP, SEXP kSEXP, SEXP by_distanceSEXP, SEXP sharesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type queries(queriesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type voters(votersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_distance(by_distanceSEXP);
+    Rcpp::traits::input_parameter< bool >::type shares(sharesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_vote_nearest(settings, space, queries, voters, k, by_distance, shares));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_nearest
 Rcpp::List core_nearest(const Rcpp::List& settings, SEXP space, SEXP queries, int k, SEXP dimnames);
 RcppExport SEXP _lode_core_nearest(SEXP settingsSEXP, SEXP spaceSEXP, SEXP queriesSEXP, SEXP kSEXP, SEXP dimnamesSEXP) {
@@ -906,6 +922,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_perceptron", (DL_FUNC) &_lode_core_perceptron, 7},
     {"_lode_core_cover_rows", (DL_FUNC) &_lode_core_cover_rows, 4},
     {"_lode_core_first_rules", (DL_FUNC) &_lode_core_first_rules, 3},
+    {"_lode_core_vote_nearest", (DL_FUNC) &_lode_core_vote_nearest, 7},
     {"_lode_core_nearest", (DL_FUNC) &_lode_core_nearest, 5},
     {"_lode_core_within", (DL_FUNC) &_lode_core_within, 5},
     {"_lode_core_dbscan", (DL_FUNC) &_lode_core_dbscan, 6},

@@ -26,9 +26,7 @@ inline FeatureTable feature_table(const Rcpp::List& given) {
   FeatureTable table;
   table.rows = as_size(given["rows"]);
   const Rcpp::List columns = given["x"];
-  for (R_xlen_t j = 0; j < columns.size(); ++j) {
-    table.features.push_back(feature_view(columns[j], table.rows));
-  }
+  for (SEXP column : columns) table.features.push_back(feature_view(column, table.rows));
   return table;
 }
 

@@ -1,7 +1,9 @@
 #include "bind_features.h"
 #include "bind_patterns.h"
+#include "bind_space.h"
 
 #include "core/classify/bayes.h"
+#include "core/classify/knn.h"
 #include "core/classify/linear.h"
 #include "core/classify/rule_list.h"
 
@@ -32,6 +34,20 @@ Conditions left_sides(const Rcpp::List& rules) {
   return {tree_view(rules), integers(field(rules, "lhs"))};
 }
 
+// What `write(classes, matrix)` fills: the rows' classes, or with `shares` their probabilities.
+template <class Write>
+SEXP predictions(std::size_t rows, std::size_t classes, bool shares, Write write) {
+  if (!shares) {
+    Rcpp::IntegerVector result = allocate<INTSXP>(rows);
+    write({result.begin(), rows}, {});
+    return result;
+  }
+  Rcpp::NumericVector result = allocate<REALSXP>(rows * classes);
+  write({}, {result.begin(), rows * classes});
+  result.attr("dim") = Rcpp::Dimension(rows, classes);
+  return result;
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -53,17 +69,11 @@ SEXP core_predict_additive(const Rcpp::List& settings, const Rcpp::List& rows,
   const FeatureTable table = feature_table(rows);
   AdditiveModel model{stored_doubles(field(given, "base")), {}, Rcpp::as<bool>(given["squared"])};
   const Rcpp::List terms = field(given, "terms");
-  for (R_xlen_t j = 0; j < terms.size(); ++j) model.terms.push_back(stored_doubles(terms[j]));
-  if (!shares) {
-    Rcpp::IntegerVector classes = allocate<INTSXP>(table.rows);
-    predict_additive(session.context(), table, model, {classes.begin(), table.rows}, {});
-    return classes;
-  }
-  const std::size_t cells = table.rows * model.base.size();
-  Rcpp::NumericVector result = allocate<REALSXP>(cells);
-  predict_additive(session.context(), table, model, {}, {result.begin(), cells});
-  result.attr("dim") = Rcpp::Dimension(table.rows, model.base.size());
-  return result;
+  for (SEXP term : terms) model.terms.push_back(stored_doubles(term));
+  return predictions(table.rows, model.base.size(), shares,
+                     [&](Span<Index> classes, Span<double> matrix) {
+                       predict_additive(session.context(), table, model, classes, matrix);
+                     });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -111,4 +121,19 @@ Rcpp::IntegerVector core_first_rules(const Rcpp::List& settings, const Rcpp::Lis
   const Buffer<Index> first =
       first_rules(session.context(), feature_table(rows), left_sides(rules));
   return to_r(first, 1);
+}
+
+// The classes of the queries, or with `shares` the shares of their votes.
+// [[Rcpp::export(rng = false)]]
+SEXP core_vote_nearest(const Rcpp::List& settings, SEXP space, SEXP queries,
+                       const Rcpp::List& voters, SEXP k, bool by_distance, bool shares) {
+  Session session(settings);
+  const std::unique_ptr<Space> rows = make_space(space, queries);
+  const LabelledTable training = labelled_table(voters);
+  const NeighborSearch search(session.context(), *rows);
+  return predictions(rows->queries(), training.classes.levels, shares,
+                     [&](Span<Index> classes, Span<double> matrix) {
+                       vote_nearest(session.context(), search, training, {as_size(k), by_distance},
+                                    classes, matrix);
+                     });
 }

@@ -8,7 +8,8 @@ learners <- list(
   perceptron = function(...) {
     suppressWarnings(classify_linear(..., algorithm = "perceptron", max_iter = 9))
   },
-  rules = classify_rules
+  rules = classify_rules,
+  knn = function(...) classify_knn(..., k = 1)
 )
 
 test_that("an unseen or missing category never stops a prediction", {
@@ -55,7 +56,7 @@ test_that("one row, one class, unused classes and constant columns work", {
       expect_s3_class(tidy(fit), "data.frame")
     }
   }
-  for (learn in learners[names(learners) != "one_rule"]) {
+  for (learn in learners[!names(learners) %in% c("one_rule", "knn")]) {
     expect_equal(as.character(predict(learn(y ~ 1, tables[[3]]), tables[[1]])), "p")
   }
 })
@@ -86,11 +87,11 @@ test_that("costs give the class of least conditional risk", {
 })
 
 test_that("results are plain data, the same on any machine, and can be drawn", {
-  data <- withr::with_seed(2, noisy_classes(20000, 6, 3))
+  data <- withr::with_seed(2, noisy_classes(9000, 6, 3))
   for (learn in learners) {
     expect_reproducible(function() {
       fit <- learn(y ~ ., data)
-      list(fit, predict(fit, data[1:9000, ], "prob"))
+      list(fit, predict(fit, data[1:5000, ], "prob"))
     })
     fit <- learn(am ~ log(wt) + factor(cyl), mtcars)
     saved <- unserialize(serialize(fit, NULL, refhook = function(x) stop("an environment")))

@@ -56,5 +56,9 @@ test_that("without a rule, the default decides", {
   expect_equal(predict(fit, weather_initials[1, ], "prob")[1, ], c(N = 5, Y = 9) / 14)
   expect_match(printed(fit), "Otherwise Y \\(14 rows, 5 wrong\\)")
   drawn(plot(trace_steps(fit)))
-  expect_lode_error(classify_rules(play ~ ., weather_initials, limit = 5), "itemsets")
+  expect_lode_error(
+    classify_rules(play ~ ., weather_initials, limit = 5),
+    "more than 5",
+    "lode_error_limit"
+  )
 })
