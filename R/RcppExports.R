@@ -249,12 +249,52 @@ core_magnitudes <- function(settings, x) {
     .Call(`_lode_core_magnitudes`, settings, x)
 }
 
+core_extremes <- function(settings, x) {
+    .Call(`_lode_core_extremes`, settings, x)
+}
+
 core_count_distinct <- function(settings, x, enough) {
     .Call(`_lode_core_count_distinct`, settings, x, enough)
 }
 
-core_pca <- function(settings, x) {
-    .Call(`_lode_core_pca`, settings, x)
+core_moments <- function(settings, x, pairs) {
+    .Call(`_lode_core_moments`, settings, x, pairs)
+}
+
+core_pca <- function(settings, x, center = TRUE, scale = FALSE) {
+    .Call(`_lode_core_pca`, settings, x, center, scale)
+}
+
+core_project <- function(settings, x, shifts, weights, offsets, names) {
+    .Call(`_lode_core_project`, settings, x, shifts, weights, offsets, names)
+}
+
+core_cusum <- function(settings, x, centers, scales, drift, threshold) {
+    .Call(`_lode_core_cusum`, settings, x, centers, scales, drift, threshold)
+}
+
+core_compare_windows <- function(settings, x, window_rows, joint, threshold) {
+    .Call(`_lode_core_compare_windows`, settings, x, window_rows, joint, threshold)
+}
+
+core_tally <- function(settings, x, y) {
+    .Call(`_lode_core_tally`, settings, x, y)
+}
+
+core_compare_tallies <- function(settings, at_most, from_x) {
+    .Call(`_lode_core_compare_tallies`, settings, at_most, from_x)
+}
+
+core_smirnov_tail <- function(settings, at_most, size, above, below) {
+    .Call(`_lode_core_smirnov_tail`, settings, at_most, size, above, below)
+}
+
+core_midranks <- function(settings, x) {
+    .Call(`_lode_core_midranks`, settings, x)
+}
+
+core_count_between <- function(settings, x, cuts) {
+    .Call(`_lode_core_count_between`, settings, x, cuts)
 }
 
 core_list_splits <- function(settings, x, y, criterion) {

@@ -41,7 +41,7 @@ principal_plane <- function(x) {
     flat = FALSE,
     note = note,
     project = function(points) {
-      scores <- sweep(points[, used, drop = FALSE], 2, pca$means) %*% t(pca$axes[1:2, ])
+      scores <- sweep(points[, used, drop = FALSE], 2, pca$means) %*% pca$rotation[, 1:2]
       new_table(list(x = unname(scores[, 1]), y = unname(scores[, 2])))
     }
   )

@@ -803,6 +803,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_extremes
+Rcpp::List core_extremes(const Rcpp::List& settings, SEXP x);
+RcppExport SEXP _lode_core_extremes(SEXP settingsSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_extremes(settings, x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_count_distinct
 int core_count_distinct(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP enough);
 RcppExport SEXP _lode_core_count_distinct(SEXP settingsSEXP, SEXP xSEXP, SEXP enoughSEXP) {
@@ -815,14 +826,133 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_moments
+Rcpp::List core_moments(const Rcpp::List& settings, SEXP x, bool pairs);
+RcppExport SEXP _lode_core_moments(SEXP settingsSEXP, SEXP xSEXP, SEXP pairsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type pairs(pairsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_moments(settings, x, pairs));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_pca
-Rcpp::List core_pca(const Rcpp::List& settings, const Rcpp::NumericMatrix& x);
-RcppExport SEXP _lode_core_pca(SEXP settingsSEXP, SEXP xSEXP) {
+Rcpp::List core_pca(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, bool center, bool scale);
+RcppExport SEXP _lode_core_pca(SEXP settingsSEXP, SEXP xSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_pca(settings, x));
+    Rcpp::traits::input_parameter< bool >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< bool >::type scale(scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pca(settings, x, center, scale));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_project
+SEXP core_project(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP shifts, const Rcpp::NumericMatrix& weights, SEXP offsets, SEXP names);
+RcppExport SEXP _lode_core_project(SEXP settingsSEXP, SEXP xSEXP, SEXP shiftsSEXP, SEXP weightsSEXP, SEXP offsetsSEXP, SEXP namesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shifts(shiftsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offsets(offsetsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_project(settings, x, shifts, weights, offsets, names));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cusum
+Rcpp::List core_cusum(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP centers, SEXP scales, double drift, double threshold);
+RcppExport SEXP _lode_core_cusum(SEXP settingsSEXP, SEXP xSEXP, SEXP centersSEXP, SEXP scalesSEXP, SEXP driftSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type centers(centersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scales(scalesSEXP);
+    Rcpp::traits::input_parameter< double >::type drift(driftSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cusum(settings, x, centers, scales, drift, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_compare_windows
+Rcpp::List core_compare_windows(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP window_rows, bool joint, double threshold);
+RcppExport SEXP _lode_core_compare_windows(SEXP settingsSEXP, SEXP xSEXP, SEXP window_rowsSEXP, SEXP jointSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type window_rows(window_rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type joint(jointSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_compare_windows(settings, x, window_rows, joint, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tally
+Rcpp::List core_tally(const Rcpp::List& settings, SEXP x, SEXP y);
+RcppExport SEXP _lode_core_tally(SEXP settingsSEXP, SEXP xSEXP, SEXP ySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tally(settings, x, y));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_compare_tallies
+Rcpp::List core_compare_tallies(const Rcpp::List& settings, SEXP at_most, SEXP from_x);
+RcppExport SEXP _lode_core_compare_tallies(SEXP settingsSEXP, SEXP at_mostSEXP, SEXP from_xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type at_most(at_mostSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type from_x(from_xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_compare_tallies(settings, at_most, from_x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_smirnov_tail
+double core_smirnov_tail(const Rcpp::List& settings, SEXP at_most, SEXP size, double above, double below);
+RcppExport SEXP _lode_core_smirnov_tail(SEXP settingsSEXP, SEXP at_mostSEXP, SEXP sizeSEXP, SEXP aboveSEXP, SEXP belowSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type at_most(at_mostSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< double >::type above(aboveSEXP);
+    Rcpp::traits::input_parameter< double >::type below(belowSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_smirnov_tail(settings, at_most, size, above, below));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_midranks
+SEXP core_midranks(const Rcpp::List& settings, const Rcpp::NumericMatrix& x);
+RcppExport SEXP _lode_core_midranks(SEXP settingsSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_midranks(settings, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_count_between
+Rcpp::IntegerVector core_count_between(const Rcpp::List& settings, SEXP x, SEXP cuts);
+RcppExport SEXP _lode_core_count_between(SEXP settingsSEXP, SEXP xSEXP, SEXP cutsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_count_between(settings, x, cuts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -956,8 +1086,18 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_all_between", (DL_FUNC) &_lode_core_all_between, 4},
     {"_lode_core_shorter_detour", (DL_FUNC) &_lode_core_shorter_detour, 3},
     {"_lode_core_magnitudes", (DL_FUNC) &_lode_core_magnitudes, 2},
+    {"_lode_core_extremes", (DL_FUNC) &_lode_core_extremes, 2},
     {"_lode_core_count_distinct", (DL_FUNC) &_lode_core_count_distinct, 3},
-    {"_lode_core_pca", (DL_FUNC) &_lode_core_pca, 2},
+    {"_lode_core_moments", (DL_FUNC) &_lode_core_moments, 3},
+    {"_lode_core_pca", (DL_FUNC) &_lode_core_pca, 4},
+    {"_lode_core_project", (DL_FUNC) &_lode_core_project, 6},
+    {"_lode_core_cusum", (DL_FUNC) &_lode_core_cusum, 6},
+    {"_lode_core_compare_windows", (DL_FUNC) &_lode_core_compare_windows, 5},
+    {"_lode_core_tally", (DL_FUNC) &_lode_core_tally, 3},
+    {"_lode_core_compare_tallies", (DL_FUNC) &_lode_core_compare_tallies, 3},
+    {"_lode_core_smirnov_tail", (DL_FUNC) &_lode_core_smirnov_tail, 5},
+    {"_lode_core_midranks", (DL_FUNC) &_lode_core_midranks, 2},
+    {"_lode_core_count_between", (DL_FUNC) &_lode_core_count_between, 3},
     {"_lode_core_list_splits", (DL_FUNC) &_lode_core_list_splits, 4},
     {"_lode_core_class_cuts", (DL_FUNC) &_lode_core_class_cuts, 6},
     {"_lode_core_grow_tree", (DL_FUNC) &_lode_core_grow_tree, 5},

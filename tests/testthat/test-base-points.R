@@ -55,7 +55,7 @@ test_that("thinned rows are distinct and do not follow a period", {
   expect_lt(max(abs(tabulate(rows %% 4 + 1) - 250)), 25)
 })
 
-test_that("covariance and principal components agree with base R, also far from zero", {
+test_that("principal components agree with base R, also far from zero", {
   expect_equal(
     call_core(core_pca, as_points(fruit_table))$variances,
     c(40.404299, 4.274272),
@@ -63,7 +63,6 @@ test_that("covariance and principal components agree with base R, also far from 
   )
   x <- withr::with_seed(1, blobs(5000, 9, 4, 2))
   pca <- call_core(core_pca, x + 1e6)
-  expect_equal(pca$covariance, cov(x))
   expect_equal(pca$variances, prcomp(x)$sdev^2)
-  expect_equal(abs(t(pca$axes)), abs(unname(prcomp(x)$rotation)), tolerance = 1e-6)
+  expect_equal(abs(pca$rotation), abs(unname(prcomp(x)$rotation)), tolerance = 1e-6)
 })

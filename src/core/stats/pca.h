@@ -4,23 +4,30 @@
 
 #include "core/base/context.h"
 #include "core/base/matrix.h"
+#include "core/stats/moments.h"
 
 namespace lode {
 
-struct Covariance {
-  std::vector<double> means;
-  Points matrix;  // Symmetric; divisor n - 1, and all zero for a single row.
+struct PcaOptions {
+  bool center = true;
+  bool scale = false;
 };
-
-// Centres the rows before it multiplies, so data far from zero loses no digits. O(n d^2).
-Covariance covariance(Context& context, MatrixView x);
 
 struct PrincipalAxes {
-  std::vector<double> variances;  // Falling, never negative.
-  Points axes;                    // Unit length; the largest coordinate of each is positive.
+  std::vector<double> means;      // Zeros without centring.
+  std::vector<double> scales;     // Ones without scaling; 0 marks a column that cannot be scaled.
+  std::vector<double> variances;  // Falling, never negative; divisor n - 1.
+  Points axes;                    // Orthonormal; the largest coordinate of each is positive.
 };
 
-// The eigenvectors of a covariance matrix. O(d^3), and not interruptible: keep d moderate.
+// The min(max(n, 2), d) principal axes of `x`, in O(n d min(n, d)).
+//
+// They are the eigenvectors of the cross products, of the columns or, for wide data, of the rows.
+// Squaring costs the small components their digits, so the data is projected on those and
+// decomposed again. The standard deviations are then about as accurate as singular values.
+PrincipalAxes principal_axes(Context& context, MatrixView x, PcaOptions options = {});
+
+// The eigenvectors of a small covariance matrix. O(d^3), and not interruptible.
 PrincipalAxes principal_axes(const Covariance& covariance);
 
 }  // namespace lode

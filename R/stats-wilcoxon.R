@@ -1,0 +1,164 @@
+#' The Wilcoxon-Mann-Whitney test, step by step
+#'
+#' Tests whether the values of one sample tend to be larger than those of another. All values are
+#' ranked together, and ties share their mean rank. The statistic U, which [wilcox.test()] calls W,
+#' is the rank sum of the `m` values of `x` less `m (m + 1) / 2`: the number of pairs in which `x`
+#' is the larger, with ties as halves. It compares medians only if the two distributions differ by
+#' a shift alone.
+#'
+#' @param x A numeric vector; for the methods, a result of `test_wilcoxon()`.
+#' @param y A numeric vector.
+#' @param alternative A string: `"two.sided"`; `"greater"`, that `x` tends to be larger; or `"less"`.
+#' @param exact A flag: the exact p-value, or the normal approximation with a correction for ties?
+#'   The default is exact if both samples have fewer than 50 values and there are no ties.
+#' @param correct A flag: apply the continuity correction to the normal approximation?
+#' @inheritParams test_chisq
+#' @return A list of class `lode_wilcoxon_test`, which is also an `htest`, with `statistic`,
+#'   `p.value`, `exact` and the `rank_sums`. `as.data.frame()` has each distinct `value`, its counts
+#'   `count_x` and `count_y`, and its `rank`; `tidy()` and `glance()` have one row for the test.
+#'   `plot()` returns a ggplot.
+#' @concept Wilcoxon-Mann-Whitney-Test
+#' @concept Rangsummenstatistik
+#' @examples
+#' test <- test_wilcoxon(c(1, 2, 3, 4), c(3.5, 5, 6, 7))
+#' test
+#' plot(test)
+#' @export
+test_wilcoxon <- function(
+  x,
+  y,
+  ...,
+  alternative = "two.sided",
+  exact = NULL,
+  correct = TRUE,
+  alpha = 0.05
+) {
+  check_dots_empty(...)
+  x <- as_test_sample(x, "x")
+  y <- as_test_sample(y, "y")
+  check_choice(alternative, test_alternatives)
+  check_flag(correct)
+  check_open_share(alpha)
+  sizes <- c(x = length(x), y = length(y)) + 0
+  tally <- tally_values(x, y)
+  found <- call_core(core_compare_tallies, tally$at_most, tally$from_x)
+  u <- found$rank_sum - sizes[[1]] * (sizes[[1]] + 1) / 2
+  exact <- check_flag(exact %||% (all(sizes < 50) && found$ties == 0), "exact")
+  tails <- if (exact) {
+    exact_rank_tails(u, sizes, found$ties)
+  } else {
+    normal_rank_tails(u, sizes, found$ties, correct)
+  }
+  fields <- list(
+    statistic = c(U = u),
+    p.value = if (alternative == "two.sided") min(1, 2 * tails) else tails[[alternative]],
+    method = "Wilcoxon-Mann-Whitney test",
+    data.name = "x and y",
+    alternative = alternative,
+    exact = exact,
+    rank_sums = c(x = found$rank_sum, y = sum(sizes) * (sum(sizes) + 1) / 2 - found$rank_sum),
+    sizes = sizes,
+    tally = tally,
+    p_method = paste0(
+      if (exact) "exact" else "normal approximation",
+      if (!exact && correct) " with continuity correction",
+      if (found$ties > 0) ", corrected for ties",
+      if (alternative != "two.sided") paste0("; alternative: ", alternative)
+    ),
+    hypothesis = "of equal distributions",
+    alpha = alpha
+  )
+  new_worked_test(fields, "lode_wilcoxon_test")
+}
+
+exact_rank_tails <- function(u, sizes, ties) {
+  if (ties > 0) {
+    stop_lode("There is no exact p-value with ties. Use {.code exact = FALSE}.")
+  }
+  check_exact_size(prod(sizes), 10000, "the product of the sample sizes")
+  stats::setNames(stats::pwilcox(c(u, prod(sizes) - u), sizes[1], sizes[2]), c("less", "greater"))
+}
+
+normal_rank_tails <- function(u, sizes, ties, correct) {
+  total <- sum(sizes)
+  variance <- prod(sizes) / 12 * (total + 1 - ties / (total * (total - 1)))
+  excess <- c(less = 1, greater = -1) * (u - prod(sizes) / 2)
+  stats::pnorm(excess + correct / 2, sd = sqrt(max(0, variance)))
+}
+
+# The distinct values of the first `places` of a tally, with their counts and ranks.
+ranked_values <- function(tally, places = seq_along(tally$values)) {
+  tally <- tally_part(tally, places)
+  new_table(c(tally_by_sample(tally), list(rank = tally$at_most - (tally_counts(tally) - 1) / 2)))
+}
+
+#' @rdname test_wilcoxon
+#' @export
+as.data.frame.lode_wilcoxon_test <- function(x, ...) ranked_values(current(x)$tally)
+
+#' @export
+print.lode_wilcoxon_test <- function(x, ..., n = 12) {
+  fit <- current(x)
+  distinct <- length(fit$tally$values)
+  shown <- seq_len(min(distinct, check_count(n, 0, infinite = TRUE)))
+  m <- fit$sizes[[1]]
+  say(fit$method, " of ", paste(big(fit$sizes), collapse = " and "), " values")
+  print_rows(ranked_values(fit$tally, shown), n, distinct)
+  say(
+    "Rank sums: ",
+    big(fit$rank_sums[[1]]),
+    " for x and ",
+    big(fit$rank_sums[[2]]),
+    " for y. U = ",
+    big(fit$rank_sums[[1]]),
+    " - ",
+    big(m),
+    " * ",
+    big(m + 1),
+    " / 2; without a difference, ",
+    big(prod(fit$sizes) / 2),
+    " is expected."
+  )
+  say_verdict(fit)
+  invisible(x)
+}
+
+#' @rdname test_wilcoxon
+#' @export
+plot.lode_wilcoxon_test <- function(x, ...) {
+  check_dots_empty(...)
+  fit <- current(x)
+  distinct <- length(fit$tally$values)
+  # Many values are drawn as runs of neighbours, as if each run were tied.
+  ranks <- ranked_values(fit$tally, unique(ceiling(seq_len(100) / 100 * distinct)))
+  counts <- ranks$count_x + ranks$count_y
+  ranks$lower <- ranks$rank - counts / 2
+  ranks$upper <- ranks$rank + counts / 2
+  share <- ranks$count_x / counts
+  bars <- rbind(
+    cbind(ranks, from = 0, to = share, class = "x"),
+    cbind(ranks, from = share, to = 1, class = "y")
+  )
+  sums <- paste0(c("x", "y"), ": ", big(fit$rank_sums))
+  bars$class <- factor(bars$class, c("x", "y"), sums)
+  start_plot(bars, ggplot2::aes(xmin = .data$lower, xmax = .data$upper)) +
+    ggplot2::geom_rect(
+      ggplot2::aes(ymin = .data$from, ymax = .data$to, fill = .data$class),
+      colour = if (distinct <= 100) "white" else NA
+    ) +
+    (if (distinct <= 16) {
+      ggplot2::geom_label(
+        ggplot2::aes(.data$rank, 0.5, label = signif(.data$value, 4)),
+        ranks,
+        size = 3
+      )
+    }) +
+    scale_row_classes(bars, "rank sum", "fill") +
+    ggplot2::scale_x_continuous(breaks = whole_breaks, labels = big) +
+    ggplot2::labs(
+      title = fit$method,
+      subtitle = test_outcome(fit),
+      x = "rank",
+      y = "share of each sample"
+    )
+}
