@@ -134,13 +134,19 @@ as.data.frame.lode_features <- function(x, ...) {
 #' @export
 as.dist.lode_features <- function(m, diag = FALSE, upper = FALSE) {
   features <- current(m)
-  distances <- distance_matrix(features$centroids)
   squares <- features$radius^2
-  after <- rev(seq_along(squares)) - 1
-  distances[] <- sqrt(
-    distances^2 + rep(squares, after) + squares[sequence(after, seq_along(squares) + 1)]
+  count <- length(squares)
+  after <- count - seq_len(count)
+  apart <- as.vector(unclass(distance_matrix(features$centroids)))
+  structure(
+    sqrt(apart^2 + rep(squares, after) + squares[sequence(after, seq_len(count) + 1)]),
+    Size = count,
+    Labels = rownames(features$centroids),
+    Diag = check_flag(diag),
+    Upper = check_flag(upper),
+    method = "D2",
+    class = "dist"
   )
-  structure(distances, Diag = check_flag(diag), Upper = check_flag(upper), method = "D2")
 }
 
 #' @rdname cluster_features
@@ -163,7 +169,10 @@ plot.lode_features <- function(x, ..., columns = NULL) {
     ggplot2::labs(
       title = counted(count, "clustering feature"),
       subtitle = "Centroids, and circles of their radii",
-      caption = paste(c(if (length(shown) < count) paste0("Showing ", big(length(shown)), "."), plane$note), collapse = " ")
+      caption = paste(
+        c(if (length(shown) < count) paste0("Showing ", big(length(shown)), "."), plane$note),
+        collapse = " "
+      )
     )
 }
 

@@ -106,7 +106,11 @@ print.lode_birch <- function(x, ..., n = 10) {
         ". "
       )
     },
-    if (is.null(fit$k)) "Each subcluster is a cluster. " else "Grouped by Ward's method and k-means. ",
+    if (is.null(fit$k)) {
+      "Each subcluster is a cluster. "
+    } else {
+      "Grouped by Ward's method and k-means. "
+    },
     describe_birch_labels(fit$earlier_rows, length(fit$cluster))
   )
   print_cluster_table(tidy(x), n)
@@ -142,7 +146,13 @@ plot.lode_birch <- function(x, ..., type = "clusters", columns = NULL) {
   fit <- current(x)
   check_choice(type, c("clusters", "subclusters", "tree"))
   count <- length(fit$subcluster_cluster)
-  subtitle <- paste(counted(count, "subcluster"), "with a", fit$criterion, "of at most", short(fit$threshold))
+  subtitle <- paste(
+    counted(count, "subcluster"),
+    "with a",
+    fit$criterion,
+    "of at most",
+    short(fit$threshold)
+  )
   if (type == "tree") {
     return(plot_cf_tree(fit$tree) + ggplot2::labs(title = "CF-tree", subtitle = subtitle))
   }
@@ -151,7 +161,10 @@ plot.lode_birch <- function(x, ..., type = "clusters", columns = NULL) {
     if (type == "clusters") {
       return(geom_fit_centers(plane, fit$centers, nrow(points)))
     }
-    geom_feature_circles(feature_circles(feature_subset(cf_leaves(fit$tree), shown), plane), "grey15")
+    geom_feature_circles(
+      feature_circles(feature_subset(cf_leaves(fit$tree), shown), plane),
+      "grey15"
+    )
   }
   caption <- if (type == "subclusters") {
     paste0("Circles are the radii of ", counted(length(shown), "subcluster"), ".")

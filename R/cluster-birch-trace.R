@@ -170,14 +170,14 @@ describe_insertion <- function(insertion, criterion) {
     return(paste("Row", insertion$row, "opens the first entry."))
   }
   sprintf(
-    "Row %s: nearest entry at %s, joint %s %s %s %s, so it %s.",
+    "Row %s: nearest entry at %s, joint %s %s %s %s: %s.",
     insertion$row,
     short(insertion$distance),
     criterion,
     short(insertion[[criterion]]),
     if (insertion$absorbed) "<=" else ">",
     short(insertion$threshold),
-    if (insertion$absorbed) "is absorbed" else "opens an entry"
+    if (insertion$absorbed) "absorbed" else "new entry"
   )
 }
 

@@ -97,7 +97,11 @@ fuzzy_starts <- function(x, k, centers, starts) {
       stop_lode("{.arg k} is the number of clusters. Give first centres as {.code centers = }.")
     }
     k <- check_count(k)
-    return(list(k = k, centers = NULL, starts = soft_starts(starts, k * nrow(x) * (ncol(x) + 5), 1)))
+    return(list(
+      k = k,
+      centers = NULL,
+      starts = soft_starts(starts, k * nrow(x) * (ncol(x) + 5), 1)
+    ))
   }
   if (check_count(starts %||% 1, arg = "starts") != 1) {
     stop_lode(c("{.arg centers} is the one start.", i = "Leave out {.arg starts}."))

@@ -47,7 +47,10 @@ gmm_curves <- function(marginal, limits) {
   sds <- sqrt(marginal$spreads[, 1])
   near <- means + outer(sds, seq(-4, 4, length.out = if (k <= 20) 41 else 9))
   limits <- range(limits, means - 3 * sds, means + 3 * sds)
-  grid <- sort(c(seq(limits[1], limits[2], length.out = 200), near[near > limits[1] & near < limits[2]]))
+  grid <- sort(c(
+    seq(limits[1], limits[2], length.out = 200),
+    near[near > limits[1] & near < limits[2]]
+  ))
   cluster <- rep(seq_len(k), each = length(grid))
   new_table(list(
     x = rep(grid, k),
@@ -122,7 +125,7 @@ plot_gmm_line <- function(marginal, placed, points) {
 }
 
 plot_gmm_surface <- function(marginal, placed, points) {
-  reach <- gmm_ellipses(marginal, 0.95)
+  reach <- gmm_ellipses(marginal, 0.985)
   along <- function(axis) {
     limits <- range(points[[axis]], reach[[axis]])
     seq(limits[1], limits[2], length.out = 120)
@@ -166,10 +169,18 @@ plot_gmm_bic <- function(models) {
     ) +
     ggplot2::geom_point(ggplot2::aes(shape = .data$components), size = 2) +
     ggplot2::geom_point(data = best, shape = 1, size = 6, colour = "black") +
-    ggplot2::scale_colour_manual(values = colours) +
+    ggplot2::scale_colour_manual(
+      values = colours,
+      breaks = intersect(gmm_shapes, shown$covariance)
+    ) +
     ggplot2::scale_x_continuous(breaks = whole_breaks) +
     ggplot2::labs(
-      title = paste0("BIC chooses k = ", best$k, ", ", gmm_family_name(best$covariance, best$shared)),
+      title = paste0(
+        "BIC chooses k = ",
+        best$k,
+        ", ",
+        gmm_family_name(best$covariance, best$shared)
+      ),
       x = "number of components, k",
       y = "BIC (lower is better)",
       caption = if (any(hidden)) {

@@ -106,7 +106,12 @@ cluster_gmm <- function(
     tol = check_number(tol, min = 0),
     min_variance = check_number(min_variance, 1e-15, 1)
   )
-  models <- gmm_models(x, if (is.null(init)) gmm_sizes(k) else max(options$labels), covariance, shared)
+  models <- gmm_models(
+    x,
+    if (is.null(init)) gmm_sizes(k) else max(options$labels),
+    covariance,
+    shared
+  )
   if (check_flag(trace)) {
     check_soft_traceable(x, max(models$k))
   }

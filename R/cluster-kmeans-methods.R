@@ -64,11 +64,7 @@ print.lode_kmeans <- function(x, ..., n = 10) {
     short(fit$cost),
     if (isTRUE(fit[["totss"]] > 0)) paste0(" (", percent(fit$cost / fit$totss), " of the total)")
   )
-  clusters <- tidy(x)
-  print_rows(clusters[seq_len(min(ncol(clusters), 11))], check_count(n, 0, infinite = TRUE))
-  if (ncol(clusters) > 11) {
-    say("... and ", counted(ncol(clusters) - 11, "more column"))
-  }
+  print_cluster_table(tidy(x), n)
   invisible(x)
 }
 
@@ -207,4 +203,12 @@ glance.lode_kmeans <- function(x, ...) {
 #' @export
 augment.lode_kmeans <- function(x, data, ..., newdata = NULL) {
   augment.lode_clustering(x, data, ..., newdata = newdata)
+}
+
+# The first clusters and columns of a table from tidy().
+print_cluster_table <- function(clusters, n) {
+  print_rows(clusters[seq_len(min(ncol(clusters), 11))], check_count(n, 0, infinite = TRUE))
+  if (ncol(clusters) > 11) {
+    say("... and ", counted(ncol(clusters) - 11, "more column"))
+  }
 }

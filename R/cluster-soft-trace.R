@@ -59,9 +59,9 @@ gmm_trace <- function(raw, x, fit) {
   )
 }
 
-# The given `rounds`, checked; or the `first` few and the last.
-chosen_soft_rounds <- function(rounds, all, first) {
-  rounds <- rounds %||% c(utils::head(all, first), max(all))
+# The given `rounds`, checked; or else those at the `usual` places among all.
+chosen_soft_rounds <- function(rounds, all, usual) {
+  rounds <- rounds %||% all[pmin(usual, length(all))]
   if (!is.numeric(rounds) || length(rounds) == 0 || !all(rounds %in% all)) {
     stop_lode("{.arg rounds} must be whole numbers from {min(all)} to {max(all)}.")
   }
@@ -73,8 +73,8 @@ chosen_soft_rounds <- function(rounds, all, first) {
 #' Prints and plots what [trace_steps()] returns for [cluster_gmm()] and [cluster_fuzzy()].
 #'
 #' @param x A trace of either method.
-#' @param rounds A vector of whole numbers: the rounds to show. The default is the first few and the
-#'   last.
+#' @param rounds A vector of whole numbers: the rounds to show. The default is the first two and the
+#'   last for `print()`, and six at growing intervals for `plot()`.
 #' @param n A whole number: how many rows of each table to print.
 #' @param type A string. `"rounds"` draws the clusters in each round, and `"objective"` the course
 #'   of the log-likelihood or the cost.
@@ -96,7 +96,7 @@ print.lode_soft_trace <- function(x, ..., rounds = NULL, n = 20) {
   em <- about$method == "EM"
 
   say("Steps of ", about$method, ". ", about$run)
-  shown <- chosen_soft_rounds(rounds, steps$rounds$round, 2)
+  shown <- chosen_soft_rounds(rounds, steps$rounds$round, c(1, 2, Inf))
   for (round in shown) {
     cat("\nRound ", round, if (em) ", M step: weights and means\n" else ": centres\n", sep = "")
     print_rows(part(steps$centers, round), n)
@@ -133,7 +133,8 @@ plot.lode_soft_trace <- function(x, ..., type = "rounds", rounds = NULL, columns
   ))
   objective <- if (em) "log-likelihood" else "cost"
   picture <- if (names(check_choice(type, c("rounds", "objective"))) == "rounds") {
-    course <- course[course$round %in% chosen_soft_rounds(rounds, course$round, 5), ]
+    usual <- pmax(1:6, round(nrow(course)^(0:5 / 5)))
+    course <- course[course$round %in% chosen_soft_rounds(rounds, course$round, usual), ]
     titles <- paste0("Round ", course$round, ": ", vapply(course$value, short, ""))
     plot_soft_rounds(steps, about$x, course$round, titles, columns) +
       ggplot2::labs(subtitle = paste0("With the ", objective, "; pale rows are in doubt"))

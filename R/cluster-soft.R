@@ -65,14 +65,6 @@ describe_soft_run <- function(fit, starts) {
   )
 }
 
-# The first clusters and columns of a table from tidy().
-print_cluster_table <- function(clusters, n) {
-  print_rows(clusters[seq_len(min(ncol(clusters), 11))], check_count(n, 0, infinite = TRUE))
-  if (ncol(clusters) > 11) {
-    say("... and ", counted(ncol(clusters) - 11, "more column"))
-  }
-}
-
 membership_columns <- function(membership) {
   colnames(membership) <- paste0("membership_", seq_len(ncol(membership)))
   matrix_columns(membership)
@@ -91,18 +83,11 @@ strongest_membership <- function(fit, rows = seq_along(fit$cluster)) {
 geom_fit_centers <- function(plane, centers, rows) {
   places <- plane$project(centers)
   places$cluster <- factor(seq_len(nrow(centers)))
-  layers <- geom_centers(places, nrow(centers), numbered = rows > most_named_rows)
-  if (is.list(layers)) {
-    return(layers)
+  if (rows > most_named_rows) {
+    return(geom_centers(places, nrow(centers), numbered = TRUE))
   }
-  ggplot2::geom_point(
-    ggplot2::aes(colour = .data$cluster),
-    places,
-    shape = 4,
-    size = layers$aes_params$size,
-    stroke = 1.1,
-    show.legend = FALSE
-  )
+  crosses <- ggplot2::aes(colour = .data$cluster)
+  ggplot2::geom_point(crosses, places, shape = 4, size = 4, stroke = 1.1, show.legend = FALSE)
 }
 
 # The rows, coloured by their strongest membership.

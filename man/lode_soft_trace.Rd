@@ -15,8 +15,8 @@
 
 \item{...}{Must be empty.}
 
-\item{rounds}{A vector of whole numbers: the rounds to show. The default is the first few and the
-last.}
+\item{rounds}{A vector of whole numbers: the rounds to show. The default is the first two and the
+last for \code{print()}, and six at growing intervals for \code{plot()}.}
 
 \item{n}{A whole number: how many rows of each table to print.}
 

@@ -16,7 +16,8 @@ void read_soft_options(const Rcpp::List& given, SoftOptions& options) {
   options.seed = as_size(given["seed"]);
 }
 
-// Lets `assign` fill the vectors that R asks for. Without `memberships`, their matrix has no columns.
+// Lets `assign` fill the vectors that R asks for. Without `memberships`, their matrix has no
+// columns.
 template <class Assign>
 Rcpp::List soft_assignment(std::size_t rows, std::size_t clusters, bool memberships,
                            const Assign& assign) {

@@ -4,9 +4,10 @@
 #   peers   a named list of contenders, of which the fastest counts
 #   target  the wanted ratio of the peer's time to lode's; or `within`, seconds that also suffice
 #   group   a name, for cases whose ratios are also reported as a geometric mean
-#   needs   packages; `files`, paths below LODE_DATA
+#   needs   packages; `files`, paths below LODE_DATA; `variables`, of the environment
 # A contender has `run(prepared)`, which is timed, and two functions that are not: `prepare(input)`
 # and `answer(result)`, which reduces the result to something that all.equal() can compare.
+# One that runs outside R times itself, and has `seconds(result)`; its memory is not measured.
 
 # n rows around k centres that are uniform on [-10, 10]^d, with normal noise.
 blobs <- function(n, d, k, sd) {
@@ -46,9 +47,11 @@ measure <- function(folder, name, who, input_file) {
     set.seed(1)
     start <- as.double(Sys.time())
     result <- contender$run(prepared)
-    times <- c(times, as.double(Sys.time()) - start)
+    seconds <- as.double(Sys.time()) - start
+    outside <- !is.null(contender$seconds)
+    times <- c(times, if (outside) contender$seconds(result) else seconds)
     if (length(times) == 1) {
-      peak <- memory("VmHWM") - before
+      peak <- if (outside) NA else memory("VmHWM") - before
     }
     if (any(times[1] > 2, length(times) == 200, length(times) >= 3 & sum(times) > 2)) {
       break
@@ -88,7 +91,8 @@ fastest_peer <- function(folder, name, case, input_file) {
 run_case <- function(folder, name, case) {
   absent <- c(
     Filter(function(package) !nzchar(system.file(package = package)), case$needs),
-    case$files[!file.exists(file.path(Sys.getenv("LODE_DATA"), case$files))]
+    case$files[!file.exists(file.path(Sys.getenv("LODE_DATA"), case$files))],
+    Filter(function(variable) !nzchar(Sys.getenv(variable)), case$variables)
   )
   if (length(absent) > 0) {
     cat(sprintf("%-34s skipped: needs %s\n", name, toString(absent)))

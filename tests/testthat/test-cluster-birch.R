@@ -20,14 +20,20 @@ plain_cf_tree <- function(x, threshold, branching, leaf_size, refine) {
       return(node)
     }
     both <- c(node[[pair[1]]]$child, node[[pair[2]]]$child)
-    if (length(both) > room(both)) replace(node, pair, halves(both)) else replace(node, pair[1], list(over(both)))[-pair[2]]
+    if (length(both) > room(both)) {
+      replace(node, pair, halves(both))
+    } else {
+      replace(node, pair[1], list(over(both)))[-pair[2]]
+    }
   }
   insert <- function(node, row) {
     i <- which.min(vapply(node, function(entry) sum((centroid(entry) - x[row, ])^2), 1))
     if (is.null(node[[i]]$child)) {
       joint <- list(rows = c(node[[i]]$rows, row))
       radius <- sqrt(sum((t(x[joint$rows, ]) - centroid(joint))^2) / length(joint$rows))
-      return(if (radius <= threshold) replace(node, i, list(joint)) else c(node, list(list(rows = row))))
+      return(
+        if (radius <= threshold) replace(node, i, list(joint)) else c(node, list(list(rows = row)))
+      )
     }
     child <- insert(node[[i]]$child, row)
     if (length(child) <= room(child)) {
@@ -61,7 +67,11 @@ expect_sound_cf_tree <- function(fit, x) {
   all <- as.data.frame(new_features(fit$tree$entries, seq_along(fit$tree$entries$n)))
   sums <- as.matrix(all[2:(3 + ncol(x))])
   nodes <- rowsum(sums, rep(seq_along(fit$tree$sizes), fit$tree$sizes))
-  expect_equal(nodes[-1, , drop = FALSE], sums[seq_len(nrow(nodes) - 1), , drop = FALSE], ignore_attr = TRUE)
+  expect_equal(
+    nodes[-1, , drop = FALSE],
+    sums[seq_len(nrow(nodes) - 1), , drop = FALSE],
+    ignore_attr = TRUE
+  )
   expect_lte(max(fit$tree$sizes), max(fit$branching, fit$leaf_size))
 }
 
@@ -69,7 +79,10 @@ test_that("the fruit have the clustering feature of the course", {
   features <- cluster_features(fruit_table[c(1, 2, 4, 6, 7), ], c("a", "a", "a", "b", "b"))
   first <- as.data.frame(features)[1, ]
   expect_equal(unlist(first[2:5]), c(n = 3, ls_water = 255, ls_sugar = 28, ss = 21947))
-  expect_equal(round(c(first$radius, first$diameter, as.dist(features)), 6), c(1.885618, 3.265986, 7.810250))
+  expect_equal(
+    round(c(first$radius, first$diameter, as.dist(features)), 6),
+    c(1.885618, 3.265986, 7.810250)
+  )
   expect_match(printed(features), "(3, (255, 28), 21947)", fixed = TRUE)
   expect_identical(cluster_features(cbind(1, 2))$diameter, 0)
   drawn(plot(features))
@@ -91,7 +104,14 @@ test_that("the tree is that of the definition", {
   events <- character()
   for (rules in list(c(2, 2, 1), c(3, 4, 1), c(4, 2, 1), c(3, 3, 0), c(5, 19, 1))) {
     x <- blobs(90, 2 + rules[1] %% 2, 6, 2)
-    fit <- cluster_birch(x, threshold = 0.6, branching = rules[1], leaf_size = rules[2], refine = rules[3] == 1, trace = TRUE)
+    fit <- cluster_birch(
+      x,
+      threshold = 0.6,
+      branching = rules[1],
+      leaf_size = rules[2],
+      refine = rules[3] == 1,
+      trace = TRUE
+    )
     level <- list(plain_cf_tree(x, 0.6, rules[1], rules[2], rules[3] == 1))
     sizes <- integer()
     while (!is.null(level[[1]])) {
@@ -100,7 +120,10 @@ test_that("the tree is that of the definition", {
       level <- lapply(entries, `[[`, "child")
     }
     expect_identical(fit$tree$sizes, sizes)
-    expect_equal(unname(split(1:90, fit$subcluster)), lapply(entries, function(entry) sort(entry$rows)))
+    expect_equal(
+      unname(split(1:90, fit$subcluster)),
+      lapply(entries, function(entry) sort(entry$rows))
+    )
     expect_sound_cf_tree(fit, x)
     events <- c(events, trace_steps(fit)$events$event)
   }
@@ -128,7 +151,9 @@ test_that("a budget raises the threshold, and rows can come in pieces", {
   withr::local_seed(3)
   x <- blobs(3000, 3, 5, 1)
   for (criterion in c("radius", "diameter")) {
-    grow <- function(rows) cluster_birch(x[rows, ], 5, branching = 6, max_subclusters = 60, criterion = criterion)
+    grow <- function(rows) {
+      cluster_birch(x[rows, ], 5, branching = 6, max_subclusters = 60, criterion = criterion)
+    }
     whole <- grow(1:3000)
     expect_gt(whole$rebuilds, 1)
     expect_lte(length(whole$subcluster_cluster), 60)
@@ -138,7 +163,10 @@ test_that("a budget raises the threshold, and rows can come in pieces", {
     pieces <- update(pieces, x[1001:3000, ])
     same <- c("tree", "subcluster", "threshold", "rebuilds", "centers")
     expect_identical(unclass(pieces)[same], unclass(whole)[same])
-    expect_identical(pieces$cluster, c(whole$subcluster_cluster[whole$subcluster[1:1000]], whole$cluster[-(1:1000)]))
+    expect_identical(
+      pieces$cluster,
+      c(whole$subcluster_cluster[whole$subcluster[1:1000]], whole$cluster[-(1:1000)])
+    )
   }
   expect_identical(pieces$shown$x, x[pieces$shown$rows, ])
   expect_match(printed(pieces), "raised [0-9]+ times.*Rows up to 1,000 follow their subcluster")
@@ -170,7 +198,9 @@ test_that("clusters are weighted, and rows join the nearest centre", {
 
 test_that("the defaults recover the clusters of birch1 and birch2", {
   for (name in c("birch1", "birch2")) {
-    read <- function(part) scan(public_data(sprintf("clustering/%s.%s.gz", name, part)), quiet = TRUE)
+    read <- function(part) {
+      scan(public_data(sprintf("clustering/%s.%s.gz", name, part)), quiet = TRUE)
+    }
     fit <- cluster_birch(matrix(read("data"), ncol = 2, byrow = TRUE), k = 100)
     agreement <- evaluate_agreement(fit, read("labels"))
     expect_gt(agreement$ari, c(birch1 = 0.95, birch2 = 0.99)[[name]])
@@ -196,13 +226,21 @@ test_that("the trace tells each insertion", {
   expect_identical(sum(!steps$insertions$absorbed), length(fit$size))
   last <- steps$trees[steps$trees$step == 8, ]
   expect_identical(last$ss[is.na(last$child)], cluster_features(fit)$ss)
-  expect_match(printed(steps), "Row pear: nearest entry at 2, joint radius 1 <= 1.5, so it is absorbed.*new root")
+  expect_match(
+    printed(steps),
+    "Row pear: nearest entry at 2, joint radius 1 <= 1.5: absorbed.*new root"
+  )
   expect_identical(drawn(plot(steps, step = 2))[[2]]$label, "(2, (168, 20), 14314)")
-  expect_match(printed(trace_steps(cluster_birch(fruit_table, max_subclusters = 3, trace = TRUE))), "Over budget")
+  expect_match(
+    printed(trace_steps(cluster_birch(fruit_table, max_subclusters = 3, trace = TRUE))),
+    "Over budget"
+  )
   expect_identical(nrow(drawn(plot(fit, type = "tree"))[[2]]), length(fit$tree$sizes))
 
   large <- cluster_birch(iris[1:4], 3, branching = 5)
-  for (type in c("clusters", "subclusters", "tree")) drawn(plot(large, type = type))
+  for (type in c("clusters", "subclusters", "tree")) {
+    drawn(plot(large, type = type))
+  }
 })
 
 test_that("results do not depend on threads or instruction set", {

@@ -72,7 +72,11 @@ test_that("degenerate data and data far from zero work", {
   expect_identical(cluster_fuzzy(fruit_table, 8)$size, rep(1L, 8))
   x <- c(0, 1, 2, 10, 11, 12)
   near <- cluster_fuzzy(x, centers = c(0, 2))
-  expect_equal(cluster_fuzzy(cbind(x + 1e9, 7), centers = cbind(c(0, 2) + 1e9, 7))$membership, near$membership, tolerance = 1e-6)
+  expect_equal(
+    cluster_fuzzy(cbind(x + 1e9, 7), centers = cbind(c(0, 2) + 1e9, 7))$membership,
+    near$membership,
+    tolerance = 1e-6
+  )
   expect_equal(cluster_fuzzy(x * 1e-100, centers = c(0, 2e-100))$membership, near$membership)
   crisp <- cluster_fuzzy(x, 2, fuzzifier = 1.001)
   expect_equal(c(sort(crisp$centers), crisp$cost), c(1, 11, 4))

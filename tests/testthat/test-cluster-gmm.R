@@ -6,12 +6,19 @@ plain_em <- function(x, labels, covariance, shared, rounds) {
     sizes <- colSums(z)
     means <- crossprod(z, x) / sizes
     sigma <- lapply(components, function(c) crossprod(sweep(x, 2, means[c, ]) * sqrt(z[, c])))
-    sigma <- if (shared) rep(list(Reduce(`+`, sigma) / nrow(x)), ncol(z)) else Map(`/`, sigma, sizes)
+    sigma <- if (shared) {
+      rep(list(Reduce(`+`, sigma) / nrow(x)), ncol(z))
+    } else {
+      Map(`/`, sigma, sizes)
+    }
     sigma <- lapply(sigma, function(s) {
       switch(covariance, full = s, diagonal = diag(diag(s), ncol(x)), diag(mean(diag(s)), ncol(x)))
     })
     joint <- sapply(components, function(c) {
-      sizes[c] / nrow(x) * exp(-mahalanobis(x, means[c, ], sigma[[c]]) / 2) / sqrt(det(2 * pi * sigma[[c]]))
+      sizes[c] /
+        nrow(x) *
+        exp(-mahalanobis(x, means[c, ], sigma[[c]]) / 2) /
+        sqrt(det(2 * pi * sigma[[c]]))
     })
     z <- joint / rowSums(joint)
   }
@@ -48,11 +55,24 @@ test_that("all six families agree with mclust", {
   withr::local_seed(2)
   x <- blobs(1500, 4, 3, 5)
   labels <- sample(3, nrow(x), replace = TRUE)
-  families <- c(EII = "spherical", VII = "spherical", EEI = "diagonal", VVI = "diagonal", EEE = "full", VVV = "full")
+  families <- c(
+    EII = "spherical",
+    VII = "spherical",
+    EEI = "diagonal",
+    VVI = "diagonal",
+    EEE = "full",
+    VVV = "full"
+  )
   for (name in names(families)) {
     me <- getExportedValue("mclust", paste0("me", name))
     peer <- me(x, mclust::unmap(labels), control = mclust::emControl(tol = 0, itmax = 10))
-    fit <- rounds_of_em(x, labels, 10, covariance = families[[name]], shared = startsWith(name, "E"))
+    fit <- rounds_of_em(
+      x,
+      labels,
+      10,
+      covariance = families[[name]],
+      shared = startsWith(name, "E")
+    )
     expect_equal(fit$loglik, peer$loglik, tolerance = 1e-12)
     expect_equal(fit$membership, peer$z, ignore_attr = TRUE, tolerance = 1e-9)
     expect_equal(fit$df, mclust::nMclustParams(name, 4, 3))
@@ -63,15 +83,34 @@ test_that("the geyser has the mixtures of the exercise sheet", {
   withr::local_seed(3)
   geyser <- scale(faithful)
   expect_model <- function(fit, df, loglik, bic, sizes) {
-    expect_equal(c(fit$df, round(c(logLik(fit), BIC(fit)), 4)), c(df, loglik, bic), tolerance = 1e-10)
+    expect_equal(
+      c(fit$df, round(c(logLik(fit), BIC(fit)), 4)),
+      c(df, loglik, bic),
+      tolerance = 1e-10
+    )
     expect_equal(sort(fit$size), sizes)
   }
-  expect_model(cluster_gmm(geyser, 3, shared = TRUE, tol = 1e-12), 11, -380.5108, 822.6855, c(41, 97, 134))
+  expect_model(
+    cluster_gmm(geyser, 3, shared = TRUE, tol = 1e-12),
+    11,
+    -380.5108,
+    822.6855,
+    c(41, 97, 134)
+  )
   expect_model(cluster_gmm(geyser, 2, tol = 1e-12), 11, -384.4589, 830.5815, c(97, 175))
   expect_model(cluster_gmm(geyser, 1), 5, -543.9916, 1116.0123, 272)
 
-  fit <- cluster_gmm(geyser, 1:10, c("spherical", "diagonal", "full"), shared = c(TRUE, FALSE), starts = 3)
-  expect_identical(glance(fit)[c("k", "covariance", "shared")], data.frame(k = 3L, covariance = "full", shared = TRUE))
+  fit <- cluster_gmm(
+    geyser,
+    1:10,
+    c("spherical", "diagonal", "full"),
+    shared = c(TRUE, FALSE),
+    starts = 3
+  )
+  expect_identical(
+    glance(fit)[c("k", "covariance", "shared")],
+    data.frame(k = 3L, covariance = "full", shared = TRUE)
+  )
   expect_equal(fit$bic, 822.6855, tolerance = 1e-5)
   expect_identical(nrow(fit$models), 60L)
   expect_identical(fit$models$bic[fit$models$chosen], BIC(fit))
@@ -82,7 +121,11 @@ test_that("the geyser has the mixtures of the exercise sheet", {
 
 test_that("the default starts find the usual optimum of iris", {
   withr::local_seed(4)
-  expect_equal(replicate(10, cluster_gmm(iris[1:4], 3)$loglik), rep(-180.1855, 10), tolerance = 1e-5)
+  expect_equal(
+    replicate(10, cluster_gmm(iris[1:4], 3)$loglik),
+    rep(-180.1855, 10),
+    tolerance = 1e-5
+  )
 })
 
 test_that("a component that collapses onto copies is held at the floor and flagged", {
@@ -107,7 +150,9 @@ test_that("the floor holds in every direction, and BIC passes over collapsed mod
   x <- cbind(x, 1000 * (x[, 1] - x[, 2]))
   fit <- suppressWarnings(cluster_gmm(x, 2, min_variance = 1e-4))
   expect_equal(fit$floors, 1e-4 * apply(x, 2, var) * 199 / 200)
-  least <- apply(fit$covariances, 3, function(s) min(eigen(s / sqrt(outer(fit$floors, fit$floors)))$values))
+  least <- apply(fit$covariances, 3, function(s) {
+    min(eigen(s / sqrt(outer(fit$floors, fit$floors)))$values)
+  })
   expect_equal(unname(least), c(1, 1))
 
   fit <- cluster_gmm(c(2, 2, 2, 7, 8, 9), 1:2)
@@ -125,8 +170,15 @@ test_that("shifting or rescaling the columns changes nothing", {
 
   x <- round(as.matrix(iris[1:4]) * 10)
   near <- rounds_of_em(x, iris$Species, 10)
-  expect_equal(rounds_of_em(x + 1e9, iris$Species, 10)$membership, near$membership, tolerance = 1e-6)
-  expect_equal(rounds_of_em(t(t(x) * 10^c(-100, 0, 9, 100)), iris$Species, 10)$membership, near$membership)
+  expect_equal(
+    rounds_of_em(x + 1e9, iris$Species, 10)$membership,
+    near$membership,
+    tolerance = 1e-6
+  )
+  expect_equal(
+    rounds_of_em(t(t(x) * 10^c(-100, 0, 9, 100)), iris$Species, 10)$membership,
+    near$membership
+  )
 })
 
 test_that("degenerate data gives finite results", {
@@ -161,7 +213,10 @@ test_that("predict() matches columns by name, and copes with rows far away", {
 
   expect_lode_error(predict(with_field(fit, "weights", 1), iris), "damaged")
   expect_lode_error(predict(with_field(fit, "covariances", -fit$covariances), iris), "damaged")
-  expect_lode_error(predict(with_field(fit, "covariances", fit$covariances[-1, , ]), iris), "damaged")
+  expect_lode_error(
+    predict(with_field(fit, "covariances", fit$covariances[-1, , ]), iris),
+    "damaged"
+  )
 })
 
 test_that("the trace holds every round of the best start", {
@@ -172,7 +227,11 @@ test_that("the trace holds every round of the best start", {
   plain <- plain_em(x, labels, "full", FALSE, 2)
   second <- lapply(steps, function(table) table[table$round == 2, ])
   expect_equal(as.matrix(second$memberships[3:4]), plain$z, ignore_attr = TRUE)
-  expect_equal(as.matrix(second$centers[3:5]), cbind(plain$weights, plain$means), ignore_attr = TRUE)
+  expect_equal(
+    as.matrix(second$centers[3:5]),
+    cbind(plain$weights, plain$means),
+    ignore_attr = TRUE
+  )
   expect_equal(second$covariances$covariance, unlist(plain$sigma))
   expect_true(all(steps$rounds$gain[-1] > 0))
   expect_identical(steps$rounds$loglik[fit$iter], fit$loglik)

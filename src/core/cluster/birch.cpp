@@ -3,11 +3,15 @@
 #include <numeric>
 
 #include "core/index/center_search.h"
-#if __has_include("core/cluster/linkage.h") // TEMP
+#if __has_include("core/cluster/linkage.h")  // TEMP
 #include "core/cluster/linkage.h"
-#else // TEMP
-namespace lode { static std::vector<Index> ward_clusters(Context&, MatrixView, Span<const double>, std::size_t) { std::abort(); } } // TEMP
-#endif // TEMP
+#else   // TEMP
+namespace lode {
+static std::vector<Index> ward_clusters(Context&, MatrixView, Span<const double>, std::size_t) {
+  std::abort();
+}
+}  // namespace lode
+#endif  // TEMP
 
 namespace lode {
 namespace {

@@ -25,8 +25,7 @@ inline double merged_spread(ClusterFeature a, ClusterFeature b, double cost) {
 class ClusterFeatures {
  public:
   // `count` empty features.
-  ClusterFeatures(std::size_t count, std::size_t dims)
-      : dims_(dims), values_(count * (dims + 2)) {}
+  ClusterFeatures(std::size_t count, std::size_t dims) : dims_(dims), values_(count * (dims + 2)) {}
 
   std::size_t size() const { return values_.size() / (dims_ + 2); }
   std::size_t dims() const { return dims_; }

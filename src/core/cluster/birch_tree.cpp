@@ -99,10 +99,10 @@ Index CfTree::insert(Context& context, ClusterFeature feature, Index tag, Trace*
 
   const bool absorbed = merged <= rules_.threshold;
   if (trace != nullptr) {
-    trace->add("insertions",
-               {Trace::number("distance", std::sqrt(visit.nearest.cost)),
-                Trace::number("extent", merged), Trace::number("threshold", rules_.threshold),
-                Trace::flag("absorbed", absorbed)});
+    trace->add(
+        "insertions",
+        {Trace::number("distance", std::sqrt(visit.nearest.cost)), Trace::number("extent", merged),
+         Trace::number("threshold", rules_.threshold), Trace::flag("absorbed", absorbed)});
   }
   if (absorbed) {
     absorb(visit, feature);

@@ -90,8 +90,9 @@ void run_rounds(Context& context, MatrixView x, const GmmOptions& options,
   for (fit.rounds = 1;; ++fit.rounds) {
     const bool last = fit.rounds == options.max_rounds || options.k == 1;
     const MixtureDensity density(context, fit.mixture);
-    const SoftSums sums = sum_softly(context, x, fit.mixture.means,
-                                     last ? SoftMoments::none : family.moments(), std::cref(density));
+    const SoftSums sums =
+        sum_softly(context, x, fit.mixture.means, last ? SoftMoments::none : family.moments(),
+                   std::cref(density));
     const double gain = sums.score - fit.log_likelihood;
     fit.log_likelihood = sums.score;
     fit.converged = options.k == 1 || gain <= options.tolerance * static_cast<double>(x.rows());
@@ -116,7 +117,8 @@ GmmResult gmm(Context& context, MatrixView x, const GmmOptions& options, Trace* 
   for_soft_starts(context, x, options, [&](std::size_t start, Context& worker) {
     GmmResult& fit = fits[start];
     run_rounds(worker, x, options, family, fit, nullptr);
-    fit.collapse = std::max(*std::max_element(fit.floored.begin(), fit.floored.end()) - constant, 0);
+    fit.collapse =
+        std::max(*std::max_element(fit.floored.begin(), fit.floored.end()) - constant, 0);
   });
 
   // A later start must win by more than rounding, which differs between instruction sets.

@@ -46,8 +46,8 @@ struct DeviationKernel {
 
   template <class Isa, std::size_t Count>
   LODE_INLINE static void add_columns(simd::TileView<double> rows, std::size_t first,
-                                      const double* weights, const double* reference,
-                                      Column* kept, double* lanes) {
+                                      const double* weights, const double* reference, Column* kept,
+                                      double* lanes) {
     using V = simd::Vector<double, Isa>;
     V centre[Count];
     V sums[Count] = {};
@@ -82,7 +82,8 @@ struct DeviationKernel {
     const double* weights = tile.weights[c].values.data();
     Column* kept = tile.spare.data();
     std::size_t j = 0;
-    for (; j + 4 <= rows.dims; j += 4) add_columns<Isa, 4>(rows, j, weights, reference, kept, lanes);
+    for (; j + 4 <= rows.dims; j += 4)
+      add_columns<Isa, 4>(rows, j, weights, reference, kept, lanes);
     if (rows.dims & 2) add_columns<Isa, 2>(rows, j, weights, reference, kept, lanes);
     if (rows.dims & 1) add_columns<Isa, 1>(rows, rows.dims - 1, weights, reference, kept, lanes);
   }
@@ -155,10 +156,12 @@ class LaneSums {
       std::fill(tile.weights[c].values.begin() + used, tile.weights[c].values.end(), 0.0);
       double* lanes = values() + c * stride_;
       if (moments_ == SoftMoments::products) {
-        simd::dispatch<DeviationKernel<SoftMoments::products>>(level_, tile, c, references_[c], lanes);
+        simd::dispatch<DeviationKernel<SoftMoments::products>>(level_, tile, c, references_[c],
+                                                               lanes);
         simd::dispatch<ProductKernel>(level_, tile, lanes + (1 + references_.dims()) * lanes_);
       } else if (moments_ == SoftMoments::squares) {
-        simd::dispatch<DeviationKernel<SoftMoments::squares>>(level_, tile, c, references_[c], lanes);
+        simd::dispatch<DeviationKernel<SoftMoments::squares>>(level_, tile, c, references_[c],
+                                                              lanes);
       } else {
         simd::dispatch<DeviationKernel<SoftMoments::none>>(level_, tile, c, references_[c], lanes);
       }
@@ -244,8 +247,8 @@ SoftSums sum_softly(Context& context, MatrixView x, const Points& references, So
   const std::size_t work = sums / 2 + 10 * clusters;
 
   // At most 64 blocks, whose sums take no more memory than the rows and their weights.
-  const std::size_t least = std::max({work > 2000 ? std::size_t{256} : 1024, x.rows() / 64,
-                                      sums / (x.columns() + clusters)});
+  const std::size_t least = std::max(
+      {work > 2000 ? std::size_t{256} : 1024, x.rows() / 64, sums / (x.columns() + clusters)});
   const Blocks blocks(x.rows(), (least + kTileRows - 1) / kTileRows * kTileRows);
   std::vector<SoftSums> parts(blocks.size(), total);
   PerWorker<SoftTile> tiles(context);
@@ -278,7 +281,8 @@ void assign_softly(Context& context, MatrixView x, std::size_t clusters, std::si
         std::copy_n(tile.weights[c].values.data(), used, to.weights + c * x.rows() + tile.first);
       }
       if (to.labels != nullptr) harden(tile, to.labels + tile.first);
-      if (to.scores != nullptr) std::copy_n(tile.scores.values.data(), used, to.scores + tile.first);
+      if (to.scores != nullptr)
+        std::copy_n(tile.scores.values.data(), used, to.scores + tile.first);
       worker.tick(kTileRows * work);
     }
   });

@@ -42,9 +42,7 @@ class SoftSums {
   double score = 0;  // The sum of the rows' scores.
 
  private:
-  double deviation(std::size_t c, std::size_t j) const {
-    return values[c * width_ + 1 + j];
-  }
+  double deviation(std::size_t c, std::size_t j) const { return values[c * width_ + 1 + j]; }
 
   std::size_t dims_;
   bool products_;
@@ -64,7 +62,7 @@ struct SoftTile {
   std::size_t first = 0;                          // The number of its first row.
   std::vector<simd::TileColumn<double>> weights;  // By cluster; finite and not negative.
   std::vector<simd::TileColumn<double>> moved;
-  std::vector<simd::TileColumn<double>> spare;    // Scratch space.
+  std::vector<simd::TileColumn<double>> spare;  // Scratch space.
 };
 
 // Fills the `weights` and `scores` of a tile. Several threads call it at once.
