@@ -9,8 +9,12 @@ stop_lode <- function(message, ..., class = NULL, env = parent.frame()) {
   )
 }
 
+# cli's styling and wrapping take longer than many a job that warns, so the usual markup avoids them.
 warn_lode <- function(message, env = parent.frame()) {
-  cli::cli_warn(message, class = "lode_warning", .envir = env)
+  plain <- gsub("[{][.](arg|code) ([^{}]*)[}]", "`\\2`", message)
+  fill <- if (any(grepl("{.", plain, fixed = TRUE))) cli::format_inline else cli::pluralize
+  message[] <- vapply(plain, fill, "", .envir = env)
+  rlang::warn(message, class = "lode_warning")
 }
 
 # The call by which the user entered the package, so that no helper has to pass it along.

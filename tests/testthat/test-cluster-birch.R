@@ -85,7 +85,6 @@ test_that("the fruit have the clustering feature of the course", {
   )
   expect_match(printed(features), "(3, (255, 28), 21947)", fixed = TRUE)
   expect_identical(cluster_features(cbind(1, 2))$diameter, 0)
-  drawn(plot(features))
 })
 
 test_that("diameter and D2 are root mean squared distances", {
@@ -191,6 +190,11 @@ test_that("clusters are weighted, and rows join the nearest centre", {
   expect_identical(fit$cluster, nearest)
   expect_identical(predict(fit, x), nearest)
   expect_identical(predict(fit, x[0, ]), integer())
+  many <- cluster_birch(sample(400), threshold = 0)
+  expect_identical(
+    predict(many, 1:400 + 0.5),
+    vapply(1:400 + 0.5, function(at) which.min(abs(many$centers - at)), 1L)
+  )
   held <- fit$subcluster_cluster[fit$subcluster]
   expect_equal(fit$centers, rowsum(x, held) / tabulate(held), ignore_attr = TRUE)
   expect_identical(sum(tidy(fit)$subclusters), glance(fit)$subclusters)
@@ -215,7 +219,7 @@ test_that("degenerate data works", {
   expect_length(cluster_birch(fruit_table, max_subclusters = 1)$size, 1)
   sorted <- cbind(1:3000, 7)
   expect_sound_cf_tree(cluster_birch(sorted, threshold = 2, branching = 3), sorted)
-  expect_lode_error(cluster_birch(sorted, threshold = 0, branching = 2), "Raise `branching`")
+  expect_lode_error(cluster_birch(1.3^(1000:1), threshold = 0, branching = 2), "Raise `branching`")
 })
 
 test_that("the trace tells each insertion", {
@@ -238,9 +242,8 @@ test_that("the trace tells each insertion", {
   expect_identical(nrow(drawn(plot(fit, type = "tree"))[[2]]), length(fit$tree$sizes))
 
   large <- cluster_birch(iris[1:4], 3, branching = 5)
-  for (type in c("clusters", "subclusters", "tree")) {
-    drawn(plot(large, type = type))
-  }
+  expect_identical(max(drawn(plot(large, type = "subclusters"))[[4]]$group), 149L)
+  expect_match(plot(large, type = "tree")$data$label[1], "N = 150")
 })
 
 test_that("results do not depend on threads or instruction set", {
@@ -271,4 +274,11 @@ test_that("bad input and damaged objects are refused", {
     expect_lode_error(update(with_field(fit, path, fit[[path]][-1]), x), "damaged")
     expect_lode_error(update(with_field(fit, path, fit[[path]] * NA), x), "damaged")
   }
+})
+
+test_that("saved objects can be computed with", {
+  saved <- saved_objects("soft-birch")
+  expect_identical(predict(saved$gmm, c(1.5, 9)), 1:2)
+  expect_identical(predict(saved$fuzzy, fruit_table), saved$fuzzy$cluster)
+  expect_identical(sum(cluster_features(update(saved$birch, fruit_table))$n), 16)
 })

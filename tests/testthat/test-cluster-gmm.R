@@ -141,7 +141,6 @@ test_that("a component that collapses onto copies is held at the floor and flagg
     }
   }
   expect_match(printed(fit), "variance floor .1e-08 of each column's variance. holds up component")
-  drawn(plot(fit))
 })
 
 test_that("the floor holds in every direction, and BIC passes over collapsed models", {

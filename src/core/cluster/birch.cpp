@@ -2,16 +2,8 @@
 
 #include <numeric>
 
-#include "core/index/center_search.h"
-#if __has_include("core/cluster/linkage.h")  // TEMP
 #include "core/cluster/linkage.h"
-#else   // TEMP
-namespace lode {
-static std::vector<Index> ward_clusters(Context&, MatrixView, Span<const double>, std::size_t) {
-  std::abort();
-}
-}  // namespace lode
-#endif  // TEMP
+#include "core/index/center_search.h"
 
 namespace lode {
 namespace {
