@@ -9,6 +9,18 @@ core_split_records <- function(settings, text, separator, skip, most_records) {
     .Call(`_lode_core_split_records`, settings, text, separator, skip, most_records)
 }
 
+core_birch <- function(settings, x, sizes, entries, given, traced) {
+    .Call(`_lode_core_birch`, settings, x, sizes, entries, given, traced)
+}
+
+core_cluster_features <- function(settings, x, cluster, clusters) {
+    .Call(`_lode_core_cluster_features`, settings, x, cluster, clusters)
+}
+
+core_group_features <- function(settings, parts, k) {
+    .Call(`_lode_core_group_features`, settings, parts, k)
+}
+
 core_kmeans <- function(settings, x, options, traced) {
     .Call(`_lode_core_kmeans`, settings, x, options, traced)
 }
@@ -231,6 +243,22 @@ core_list_sets <- function(settings, patterns, nodes) {
 
 core_spell_sets <- function(settings, patterns, nodes) {
     .Call(`_lode_core_spell_sets`, settings, patterns, nodes)
+}
+
+core_gmm <- function(settings, x, given, traced) {
+    .Call(`_lode_core_gmm`, settings, x, given, traced)
+}
+
+core_gmm_assign <- function(settings, x, weights, means, covariances, full, memberships) {
+    .Call(`_lode_core_gmm_assign`, settings, x, weights, means, covariances, full, memberships)
+}
+
+core_fuzzy <- function(settings, x, given, traced) {
+    .Call(`_lode_core_fuzzy`, settings, x, given, traced)
+}
+
+core_fuzzy_assign <- function(settings, x, centers, fuzzifier, memberships) {
+    .Call(`_lode_core_fuzzy_assign`, settings, x, centers, fuzzifier, memberships)
 }
 
 core_distances <- function(settings, space, queries, attributes) {

@@ -179,7 +179,7 @@ nearest_birch_center <- function(x, centers) {
     return(integer())
   }
   # Among thousands of centres, a search tree beats comparing each row with all.
-  if (nrow(centers) > 150 * 2^ncol(x) && nrow(x) <= most_neighbors) {
+  if (nrow(centers) > 1000 + 100 * 2^ncol(x) && nrow(x) <= most_neighbors) {
     return(as.vector(find_nearest(unname(centers), unname(x), k = 1)$index))
   }
   call_core(core_nearest_center, x, centers, check_choice("euclidean", metrics), label = "Labels")

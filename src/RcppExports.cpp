@@ -34,6 +34,46 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_birch
+Rcpp::List core_birch(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP sizes, const Rcpp::List& entries, const Rcpp::List& given, bool traced);
+RcppExport SEXP _lode_core_birch(SEXP settingsSEXP, SEXP xSEXP, SEXP sizesSEXP, SEXP entriesSEXP, SEXP givenSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type entries(entriesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_birch(settings, x, sizes, entries, given, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cluster_features
+Rcpp::List core_cluster_features(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP cluster, SEXP clusters);
+RcppExport SEXP _lode_core_cluster_features(SEXP settingsSEXP, SEXP xSEXP, SEXP clusterSEXP, SEXP clustersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cluster_features(settings, x, cluster, clusters));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_group_features
+Rcpp::List core_group_features(const Rcpp::List& settings, const Rcpp::List& parts, SEXP k);
+RcppExport SEXP _lode_core_group_features(SEXP settingsSEXP, SEXP partsSEXP, SEXP kSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_group_features(settings, parts, k));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_kmeans
 Rcpp::List core_kmeans(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::List& options, bool traced);
 RcppExport SEXP _lode_core_kmeans(SEXP settingsSEXP, SEXP xSEXP, SEXP optionsSEXP, SEXP tracedSEXP) {
@@ -754,6 +794,62 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_gmm
+Rcpp::List core_gmm(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::List& given, bool traced);
+RcppExport SEXP _lode_core_gmm(SEXP settingsSEXP, SEXP xSEXP, SEXP givenSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_gmm(settings, x, given, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_gmm_assign
+Rcpp::List core_gmm_assign(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::NumericVector& weights, const Rcpp::NumericMatrix& means, const Rcpp::NumericMatrix& covariances, bool full, bool memberships);
+RcppExport SEXP _lode_core_gmm_assign(SEXP settingsSEXP, SEXP xSEXP, SEXP weightsSEXP, SEXP meansSEXP, SEXP covariancesSEXP, SEXP fullSEXP, SEXP membershipsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type means(meansSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type covariances(covariancesSEXP);
+    Rcpp::traits::input_parameter< bool >::type full(fullSEXP);
+    Rcpp::traits::input_parameter< bool >::type memberships(membershipsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_gmm_assign(settings, x, weights, means, covariances, full, memberships));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fuzzy
+Rcpp::List core_fuzzy(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::List& given, bool traced);
+RcppExport SEXP _lode_core_fuzzy(SEXP settingsSEXP, SEXP xSEXP, SEXP givenSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fuzzy(settings, x, given, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fuzzy_assign
+Rcpp::List core_fuzzy_assign(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::NumericMatrix& centers, double fuzzifier, bool memberships);
+RcppExport SEXP _lode_core_fuzzy_assign(SEXP settingsSEXP, SEXP xSEXP, SEXP centersSEXP, SEXP fuzzifierSEXP, SEXP membershipsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type centers(centersSEXP);
+    Rcpp::traits::input_parameter< double >::type fuzzifier(fuzzifierSEXP);
+    Rcpp::traits::input_parameter< bool >::type memberships(membershipsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fuzzy_assign(settings, x, centers, fuzzifier, memberships));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_distances
 SEXP core_distances(const Rcpp::List& settings, SEXP space, SEXP queries, SEXP attributes);
 RcppExport SEXP _lode_core_distances(SEXP settingsSEXP, SEXP spaceSEXP, SEXP queriesSEXP, SEXP attributesSEXP) {
@@ -1026,6 +1122,9 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_simd", (DL_FUNC) &_lode_core_simd, 1},
     {"_lode_core_split_records", (DL_FUNC) &_lode_core_split_records, 5},
+    {"_lode_core_birch", (DL_FUNC) &_lode_core_birch, 6},
+    {"_lode_core_cluster_features", (DL_FUNC) &_lode_core_cluster_features, 4},
+    {"_lode_core_group_features", (DL_FUNC) &_lode_core_group_features, 3},
     {"_lode_core_kmeans", (DL_FUNC) &_lode_core_kmeans, 4},
     {"_lode_core_nearest_center", (DL_FUNC) &_lode_core_nearest_center, 4},
     {"_lode_core_silhouette", (DL_FUNC) &_lode_core_silhouette, 6},
@@ -1082,6 +1181,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_rank_sets", (DL_FUNC) &_lode_core_rank_sets, 3},
     {"_lode_core_list_sets", (DL_FUNC) &_lode_core_list_sets, 3},
     {"_lode_core_spell_sets", (DL_FUNC) &_lode_core_spell_sets, 3},
+    {"_lode_core_gmm", (DL_FUNC) &_lode_core_gmm, 4},
+    {"_lode_core_gmm_assign", (DL_FUNC) &_lode_core_gmm_assign, 7},
+    {"_lode_core_fuzzy", (DL_FUNC) &_lode_core_fuzzy, 4},
+    {"_lode_core_fuzzy_assign", (DL_FUNC) &_lode_core_fuzzy_assign, 5},
     {"_lode_core_distances", (DL_FUNC) &_lode_core_distances, 4},
     {"_lode_core_all_between", (DL_FUNC) &_lode_core_all_between, 4},
     {"_lode_core_shorter_detour", (DL_FUNC) &_lode_core_shorter_detour, 3},

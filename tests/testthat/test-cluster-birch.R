@@ -190,7 +190,7 @@ test_that("clusters are weighted, and rows join the nearest centre", {
   expect_identical(fit$cluster, nearest)
   expect_identical(predict(fit, x), nearest)
   expect_identical(predict(fit, x[0, ]), integer())
-  many <- cluster_birch(sample(400), threshold = 0)
+  many <- cluster_birch(sample(1300), threshold = 0)
   expect_identical(
     predict(many, 1:400 + 0.5),
     vapply(1:400 + 0.5, function(at) which.min(abs(many$centers - at)), 1L)
