@@ -49,8 +49,10 @@ within \code{radius}. Both are exact. Neighbours come by rising distance, and eq
 row number.
 }
 \details{
-Numeric rows are searched through a tree that is built for the call. In many dimensions, where
-boxes rule out little, its walk becomes a scan in blocks. Sets, mixed columns and a \code{dist} are
+Numeric rows are searched through a tree that is built for the call; many rows in up to three
+columns are first sorted into a grid. In many dimensions, where boxes rule out little, the walk
+through the tree becomes a scan in blocks.
+Sets, mixed columns and a \code{dist} are
 scanned, and so is any data for fewer than 32 queries. To ask for single queries again and again,
 build a \code{\link[=spatial_index]{spatial_index()}} once.
 

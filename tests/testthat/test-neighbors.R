@@ -92,3 +92,14 @@ test_that("neighbours print and plot, even if there are none", {
   expect_equal(dim(find_nearest(fruit_table, fruit_table[0, ], 2)$index), c(0, 2))
   expect_equal(sum(drawn(plot(find_nearest(dist(1:5))))[[1]]$count), 5)
 })
+
+test_that("large inputs, which a grid sorts first, give the neighbours of a scan", {
+  set.seed(4)
+  for (d in 1:3) {
+    x <- rbind(blobs(4e4, d, 9, 0.5), tied_points(3e4, d, 30), 1e9)
+    rows <- c(sample(7e4, 20), 70001)
+    scanned <- find_nearest(x, x[rows, , drop = FALSE], k = 5)$index
+    others <- t(vapply(1:21, function(i) setdiff(scanned[i, ], rows[i])[1:4], integer(4)))
+    expect_identical(find_nearest(x, k = 4)$index[rows, ], others)
+  }
+})

@@ -19,16 +19,16 @@ std::size_t leaf_size(std::size_t dims) {
 }
 
 // The places, below `count`, whose queries are to run. `queries` is empty if place i is query i.
-Buffer<Index> wanted_places(const SearchPlan& plan, std::size_t count, Span<const Index> queries) {
+Buffer<Index> wanted_places(Context& context, const SearchPlan& plan, std::size_t count,
+                            Span<const Index> queries) {
   Buffer<Index> places(count);
-  std::size_t size = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const auto place = static_cast<Index>(i);
-    places[size] = place;
-    size +=
-        static_cast<std::size_t>(!plan.wanted || plan.wanted(queries.empty() ? place : queries[i]));
-  }
-  places.resize(size);
+  parallel_for(context, Blocks(count, 1 << 14), plan.wanted ? 10 : 1, [&](Block block, Context&) {
+    for (auto i = static_cast<Index>(block.first); i < static_cast<Index>(block.last); ++i) {
+      const bool wanted = !plan.wanted || plan.wanted(queries.empty() ? i : queries[i]);
+      places[i] = i | (static_cast<Index>(wanted) - 1);
+    }
+  });
+  places.erase(std::remove(places.begin(), places.end(), -1), places.end());
   return places;
 }
 
@@ -98,7 +98,7 @@ void NeighborSearch::run(Context& context, const SearchPlan& plan) const {
   const TreeWalk::Setup setup{
       tree, queries, space_.vectors()->norm(), plan, screen, targets_.data(), least_ranks};
 
-  const Buffer<Index> places = wanted_places(plan, queries.size(), queries.rows());
+  const Buffer<Index> places = wanted_places(context, plan, queries.size(), queries.rows());
   const std::size_t work = std::min<std::size_t>(tree.size(), 300) * (tree.dims() + 4) / 2;
   const Blocks blocks(places.size(), tree.dims() < kScreenedDims ? 512 : simd::kTileRows);
   PerWorker<TreeWalk> walks(context);
@@ -110,7 +110,7 @@ void NeighborSearch::run(Context& context, const SearchPlan& plan) const {
 }
 
 void NeighborSearch::scan(Context& context, const SearchPlan& plan) const {
-  const Buffer<Index> queries = wanted_places(plan, space_.queries(), {});
+  const Buffer<Index> queries = wanted_places(context, plan, space_.queries(), {});
   const Blocks bands(queries.size(), Scanner::kBand);
   PerWorker<Scanner> scanners(context);
   context.plan(bands.size());

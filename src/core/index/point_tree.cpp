@@ -4,14 +4,17 @@
 #include <array>
 #include <cstring>
 #include <numeric>
+#include <optional>
 
 #include "core/base/hash.h"
 #include "core/base/parallel.h"
+#include "core/index/point_grid.h"
 
 namespace lode {
 
 // Splits at the mean of the column that varies most, both judged by a sample. A split is one pass
-// without a branch, which moves the points between two buffers.
+// without a branch, which moves the points between two buffers. Where a grid has sorted the points,
+// the first splits follow its cells and move nothing.
 class PointTreeBuilder {
  public:
   PointTreeBuilder(PointTree& tree, const Norm& norm, std::size_t size)
@@ -21,10 +24,18 @@ class PointTreeBuilder {
     for (std::size_t j = 0; j < dims_; ++j) stretch_.push_back(norm.stretch(j));
   }
 
-  void build(Context& context) {
+  void build(Context& context, MatrixView x) {
+    // Under unequal weights, square cells would be long and thin.
+    const bool even = std::equal(stretch_.begin() + 1, stretch_.end(), stretch_.begin());
+    if (even && PointGrid::suits(x)) {
+      grid_.emplace(context, x, points_[0], rows_[0]);
+    } else {
+      copy_rows(context, x);
+    }
     // The top of the tree grows level by level, and what is left below it in one task each.
     const std::size_t small = std::max<std::size_t>(tree_.size() / 32, 1024);
-    pieces_.push_back({{0, static_cast<Index>(tree_.size()), 0}, {}, 0, 0});
+    pieces_.push_back(
+        {{0, static_cast<Index>(tree_.size()), 0, 0, grid_ ? PointGrid::kBits : 0}, {}, 0, 0});
     for (std::size_t done = 0; done < pieces_.size();) {
       const std::size_t count = pieces_.size() - done;
       std::vector<std::array<Run, 2>> halves(count);
@@ -61,7 +72,9 @@ class PointTreeBuilder {
   struct Run {
     Index first;
     Index last;
-    std::size_t buffer;  // Where its points are now.
+    std::size_t buffer;    // Where its points are now.
+    std::size_t cell = 0;  // It lies in the 2^`bits` cells of the grid from this one on.
+    std::size_t bits = 0;
     std::size_t size() const { return static_cast<std::size_t>(last - first); }
   };
 
@@ -75,6 +88,31 @@ class PointTreeBuilder {
 
   const double* point(const Run& run, std::size_t i) const {
     return points_[run.buffer] + (run.first + i) * dims_;
+  }
+
+  void copy_rows(Context& context, MatrixView x) {
+    parallel_for(context, Blocks(x.rows(), 16 + 8192 / dims_), dims_, [&](Block block, Context&) {
+      std::iota(rows_[0] + block.first, rows_[0] + block.last, static_cast<Index>(block.first));
+      for (std::size_t j = 0; j < dims_; ++j) {
+        for (std::size_t i = block.first; i < block.last; ++i) points_[0][i * dims_ + j] = x(i, j);
+      }
+    });
+  }
+
+  // Returns false if all points of the run share one cell.
+  static bool split_cells(const PointGrid& grid, const Run& run, Node& node,
+                          std::array<Run, 2>& halves) {
+    for (std::size_t cell = run.cell, bit = run.bits; bit-- > 0;) {
+      const std::size_t upper = cell + (std::size_t{1} << bit);
+      const Index middle = grid.start(upper);
+      if (middle == run.first) cell = upper;
+      if (middle == run.first || middle == run.last) continue;
+      node.column = static_cast<Index>(grid.column(bit));
+      node.pivot = grid.edge(upper, node.column);
+      halves = {Run{run.first, middle, 0, cell, bit}, Run{middle, run.last, 0, upper, bit}};
+      return true;
+    }
+    return false;
   }
 
   // Sets the node's column and pivot so that neither side is empty; or the column to -1.
@@ -152,6 +190,7 @@ class PointTreeBuilder {
   // Fills in `node`, and returns false if its points are copies.
   bool split(const Run& run, Node& node, std::array<Run, 2>& halves, std::vector<double>& sums) {
     node = {run.first, run.last, 0, 0, 0};
+    if (grid_ && split_cells(*grid_, run, node, halves)) return true;
     choose(run, node, sums);
     if (node.copies()) return false;
     const Index middle = dims_ == 1   ? partition<1>(run, node)
@@ -248,6 +287,7 @@ class PointTreeBuilder {
   std::array<double*, 2> points_{};
   std::array<Index*, 2> rows_{};
   std::vector<double> stretch_;
+  std::optional<PointGrid> grid_;
   std::vector<Piece> pieces_;
 };
 
@@ -257,13 +297,7 @@ PointTree::PointTree(Context& context, MatrixView x, const Norm& norm, std::size
       points_((x.rows() + kSpare) * dims_),
       rows_(x.rows()) {
   std::fill(points_.begin() + x.cells(), points_.end(), 0);
-  parallel_for(context, Blocks(x.rows(), 16 + 8192 / dims_), dims_, [&](Block block, Context&) {
-    std::iota(&rows_[block.first], rows_.data() + block.last, static_cast<Index>(block.first));
-    for (std::size_t j = 0; j < dims_; ++j) {
-      for (std::size_t i = block.first; i < block.last; ++i) points_[i * dims_ + j] = x(i, j);
-    }
-  });
-  PointTreeBuilder(*this, norm, x.rows()).build(context);
+  PointTreeBuilder(*this, norm, x.rows()).build(context, x);
 }
 
 Index PointTree::home(const double* point, std::size_t least) const {

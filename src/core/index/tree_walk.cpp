@@ -195,6 +195,7 @@ void TreeWalk::open(Span<const Index> places) {
 void TreeWalk::run(Context& context, Span<const Index> places) {
   // Wide groups share more of the reading, narrow ones visit fewer nodes.
   const std::size_t width = tile_.size() <= 4 ? 16 : simd::kTileRows;
+  Index home = 0;
   for (std::size_t first = 0; first < places.size(); first += width) {
     open(places.part(first, std::min(width, places.size() - first)));
     const auto visit = [&](Index start, Lanes group) {
@@ -205,14 +206,18 @@ void TreeWalk::run(Context& context, Span<const Index> places) {
     // Each query starts at home, which gives it a short reach for the rest of the tree.
     homes_.clear();
     for (std::size_t lane = 0; lane < width_; ++lane) {
-      const Index home = setup_.tree.home(points_[lane], setup_.plan.expected);
+      // The tree's own points come in its order, so most share the home of the one before.
+      if (&setup_.queries != &setup_.tree ||
+          places[first + lane] >= setup_.tree.nodes()[home].last || home == 0) {
+        home = setup_.tree.home(points_[lane], setup_.plan.expected);
+      }
       if (homes_.empty() || homes_.back().node != home) homes_.push_back({home, 0});
       homes_.back().lanes |= Lanes{1} << lane;
     }
-    for (const Visit& home : homes_) visit(home.node, home.lanes);
+    for (const Visit& start : homes_) visit(start.node, start.lanes);
     visit(0, ~Lanes{0} >> (64 - width_));
     finished_[0] = 0;
-    for (const Visit& home : homes_) finished_[home.node] = 0;
+    for (const Visit& start : homes_) finished_[start.node] = 0;
     for (std::size_t lane = 0; lane < width_; ++lane) collectors_[lane]->close();
   }
 }
