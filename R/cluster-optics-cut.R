@@ -7,8 +7,9 @@
 #'
 #' With `xi`, a *valley* runs from a steep descent to a steep ascent, where steep means that the
 #' lower of two neighbouring bars is at most `1 - xi` times the higher. Last rows that were reached
-#' from outside a valley are left out of it. Valleys nest. The innermost ones are the clusters, which
-#' may thus differ in density, and all other rows are noise. Raise `min_size` to ignore dimples.
+#' from outside a valley are left out of it. Valleys nest. The innermost ones are the clusters,
+#' which may thus differ in density, and all other rows are noise. Raise `min_size` to ignore
+#' dimples.
 #'
 #' @param fit A result of [cluster_optics()].
 #' @param eps A number, at most the `eps` of `fit`.

@@ -8,7 +8,8 @@
 #'
 #' @param x A matrix, data frame or numeric vector. For the methods, a result of `find_scaling()`.
 #' @param method A string. `"zscore"` subtracts the mean and divides by the standard deviation (with
-#'   `n - 1`). `"minmax"` maps the least value to 0 and the greatest to 1; new rows can fall outside.
+#'   `n - 1`). `"minmax"` maps the least value to 0 and the greatest to 1; new rows can fall
+#'   outside.
 #' @param ... Must be empty.
 #' @param columns Names or numbers of the columns to scale. The default is all numeric ones.
 #' @param object A result of `find_scaling()`.

@@ -46,8 +46,9 @@ noise, if that comes before its cluster in the order.
 
 With \code{xi}, a \emph{valley} runs from a steep descent to a steep ascent, where steep means that the
 lower of two neighbouring bars is at most \code{1 - xi} times the higher. Last rows that were reached
-from outside a valley are left out of it. Valleys nest. The innermost ones are the clusters, which
-may thus differ in density, and all other rows are noise. Raise \code{min_size} to ignore dimples.
+from outside a valley are left out of it. Valleys nest. The innermost ones are the clusters,
+which may thus differ in density, and all other rows are noise. Raise \code{min_size} to ignore
+dimples.
 }
 \examples{
 fit <- cluster_optics(scale(faithful), min_pts = 5)

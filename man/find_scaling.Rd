@@ -22,7 +22,8 @@ scale_columns(x, method = "zscore", ..., columns = NULL)
 \item{x}{A matrix, data frame or numeric vector. For the methods, a result of \code{find_scaling()}.}
 
 \item{method}{A string. \code{"zscore"} subtracts the mean and divides by the standard deviation (with
-\code{n - 1}). \code{"minmax"} maps the least value to 0 and the greatest to 1; new rows can fall outside.}
+\code{n - 1}). \code{"minmax"} maps the least value to 0 and the greatest to 1; new rows can fall
+outside.}
 
 \item{...}{Must be empty.}
 

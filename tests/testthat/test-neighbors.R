@@ -46,7 +46,7 @@ test_that("every search equals a scan, with ties and copies, in few and many col
     query <- if (trial %% 5 < 2) make(sample(c(1, 50), 1))
     expect_as_scan(make(n), query, sample(c(1, 4, n %/% 2), 1), metrics[[sample(5, 1)]])
   }
-  x <- tied_points(200, 3)
+  x <- tied_points(200, 3, 5)
   expect_as_scan(x, NULL, 5, define_metric("euclidean", weights = c(2, 0, 1e-3)))
   expect_as_scan(x + rnorm(600), x[1:40, ], 5, "cosine")
   expect_as_scan(random_baskets(90, 12, 0.3), NULL, 3, "jaccard")
@@ -66,7 +66,7 @@ test_that("single precision never rules out a true neighbour", {
 test_that("values that double from row to row, and a dist, are searched too", {
   expect_as_scan(2^(1:400), NULL, 2)
   set.seed(3)
-  x <- tied_points(150, 2)
+  x <- tied_points(150, 2, 5)
   expect_equal(find_nearest(dist(x), k = 4)[1:2], find_nearest(x, k = 4)[1:2])
   expect_equal(find_within(dist(x), radius = 1)[1:2], find_within(x, radius = 1)[1:2])
 })
