@@ -44,8 +44,8 @@
 #'
 #' @param formula A formula such as `class ~ .`; see [lode_classifier].
 #' @param data A data frame or matrix.
-#' @param criterion A string: `"entropy"`, `"gain_ratio"` or `"gini"` for classes, of which there may
-#'   be 1,000; `"variance"` for numbers.
+#' @param criterion A string: `"entropy"`, `"gain_ratio"` or `"gini"` for classes, of which there
+#'   may be 1,000; `"variance"` for numbers.
 #' @param max_depth A whole number or `Inf`: the most splits from the root to a leaf.
 #' @param min_split A whole number: the fewest rows that a node needs to be split.
 #' @param min_leaf A whole number: the fewest rows on each side of a split.
@@ -62,8 +62,8 @@
 #' @param se_factor A number: how many standard errors a smaller tree may be worse.
 #' @param holdout A share between 0 and 1, or the numbers of the rows to hold out, or a logical
 #'   vector that marks them.
-#' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()], for at most 1,000
-#'   rows.
+#' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()], for at most
+#'   1,000 rows.
 #' @return A list of class `lode_tree`; see [lode_tree] for its methods. Its `importance` is each
 #'   feature's share of the gain of all splits. Its `pruning` is a data frame. For a complexity or
 #'   `"cv"`, that has a row for each subtree, with the least `complexity` at which it is the best,
@@ -113,7 +113,7 @@ classify_tree <- function(
   if (free && is.double(training$y)) {
     criterion <- "variance"
   }
-  check_tree_response(training$y, criterion)
+  check_tree_response(training$y, training$weights, criterion)
   limits <- list(
     max_depth = check_count(max_depth, 0, infinite = TRUE),
     min_split = check_count(min_split),
@@ -167,7 +167,10 @@ classify_tree <- function(
   fit
 }
 
-check_tree_response <- function(y, criterion) {
+check_tree_response <- function(y, weights, criterion) {
+  if (is.double(y) && !is.finite(sum(weights) * diff(range(y))^2)) {
+    stop_lode("The weighted sum of squares overflows. Scale {.arg weights} or the response down.")
+  }
   if (is.factor(y) && criterion == "variance") {
     stop_lode("The criterion \"variance\" needs a numeric response.")
   }
@@ -187,11 +190,13 @@ tree_leaves <- function(fit, new) {
   call_core(core_find_leaves, fit$nodes, split_columns(new$x, fit$ordered), new$rows)
 }
 
-#' @export
-class_shares.lode_tree <- function(object, new) {
+leaf_shares <- function(object, new) {
   fit <- current(object)
   (fit$counts / fit$nodes$weight)[tree_leaves(fit, new), , drop = FALSE]
 }
+
+#' @export
+class_shares.lode_tree <- leaf_shares # nolint: object_name_linter.
 
 #' @rdname lode_tree
 #' @export

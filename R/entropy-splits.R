@@ -14,8 +14,8 @@
 #' Rows in which a column is missing are left out of its splits, and the gain is multiplied by the
 #' share of the others. Of equal splits, the best is that of the earlier column and lower value.
 #'
-#' @param x A data frame, matrix or vector; for `split_entropy()`, a numeric vector; for the methods,
-#'   a result of `find_splits()`.
+#' @param x A data frame, matrix or vector; for `split_entropy()`, a numeric vector; for the
+#'   methods, a result of `find_splits()`.
 #' @inheritParams entropy
 #' @param criterion A string: `"entropy"`, or `"gini"` for the Gini index
 #'   \eqn{1 - \sum p^2}{1 - sum p^2}.
@@ -27,7 +27,8 @@
 #' * `as.data.frame()` has a row for each candidate: its `column`, `value` and `threshold`, or the
 #'   `levels` on the left; the numbers of rows `left` and `right`; its `entropy` or `gini`, its
 #'   `gain`, and whether it is the `best` of its column.
-#' * `summary()` has the best of each column, the best of all first, with the number of `candidates`.
+#' * `summary()` has the best of each column, the best of all first, with the number of
+#'   `candidates`.
 #' * `plot()` draws the candidates of the 12 best columns.
 #' @concept Entropie des Splits
 #' @concept Informationsgewinn

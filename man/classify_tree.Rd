@@ -27,8 +27,8 @@ classify_tree(
 
 \item{data}{A data frame or matrix.}
 
-\item{criterion}{A string: \code{"entropy"}, \code{"gain_ratio"} or \code{"gini"} for classes, of which there may
-be 1,000; \code{"variance"} for numbers.}
+\item{criterion}{A string: \code{"entropy"}, \code{"gain_ratio"} or \code{"gini"} for classes, of which there
+may be 1,000; \code{"variance"} for numbers.}
 
 \item{max_depth}{A whole number or \code{Inf}: the most splits from the root to a leaf.}
 
@@ -57,8 +57,8 @@ folds, each row is one.}
 \item{holdout}{A share between 0 and 1, or the numbers of the rows to hold out, or a logical
 vector that marks them.}
 
-\item{trace}{\code{TRUE} or \code{FALSE}: whether to record the steps for \code{\link[=trace_steps]{trace_steps()}}, for at most 1,000
-rows.}
+\item{trace}{\code{TRUE} or \code{FALSE}: whether to record the steps for \code{\link[=trace_steps]{trace_steps()}}, for at most
+1,000 rows.}
 }
 \value{
 A list of class \code{lode_tree}; see \link{lode_tree} for its methods. Its \code{importance} is each

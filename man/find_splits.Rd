@@ -19,8 +19,8 @@ split_entropy(x, class, threshold)
 \method{plot}{lode_splits}(x, ...)
 }
 \arguments{
-\item{x}{A data frame, matrix or vector; for \code{split_entropy()}, a numeric vector; for the methods,
-a result of \code{find_splits()}.}
+\item{x}{A data frame, matrix or vector; for \code{split_entropy()}, a numeric vector; for the
+methods, a result of \code{find_splits()}.}
 
 \item{class}{A vector with the class of each row, or the name of the column of \code{x} that has it.}
 
@@ -40,7 +40,8 @@ class \code{lode_splits}:
 \item \code{as.data.frame()} has a row for each candidate: its \code{column}, \code{value} and \code{threshold}, or the
 \code{levels} on the left; the numbers of rows \code{left} and \code{right}; its \code{entropy} or \code{gini}, its
 \code{gain}, and whether it is the \code{best} of its column.
-\item \code{summary()} has the best of each column, the best of all first, with the number of \code{candidates}.
+\item \code{summary()} has the best of each column, the best of all first, with the number of
+\code{candidates}.
 \item \code{plot()} draws the candidates of the 12 best columns.
 }
 }

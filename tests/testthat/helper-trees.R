@@ -1,4 +1,4 @@
-# Trees by their definitions, in plain R.
+# Trees and bins by their definitions, in plain R.
 
 # Weight times impurity.
 plain_impurity <- function(y, w, criterion) {
@@ -58,9 +58,51 @@ sheet_tree <- function(formula, data, criterion = "gini", min_split = 20, min_le
 }
 
 tree_cuts <- function(fit) {
-  with(subset(as.data.frame(fit), !leaf), paste(feature, signif(threshold)))
+  nodes <- as.data.frame(fit)
+  paste(nodes$feature, signif(nodes$threshold))[!nodes$leaf]
 }
 
-leaf_sizes <- function(fit) with(as.data.frame(fit), rows[leaf])
+leaf_sizes <- function(fit) tree_rules(fit)$rows
+
+plain_mdl_cuts <- function(x, y) {
+  gains <- plain_gains(x, y)
+  if (length(gains) == 0) {
+    return(numeric())
+  }
+  cut <- mean(sort(unique(x))[which.max(round(gains, 9)) + 0:1])
+  left <- x < cut
+  cost <- function(y) length(unique(y)) * entropy(y)
+  needed <- log2(length(x) - 1) +
+    log2(3^length(unique(y)) - 2) -
+    cost(y) +
+    cost(y[left]) +
+    cost(y[!left])
+  if (max(gains) <= needed) {
+    return(numeric())
+  }
+  c(plain_mdl_cuts(x[left], y[left]), cut, plain_mdl_cuts(x[!left], y[!left]))
+}
+
+plain_chimerge <- function(x, y, critical, bins = 1) {
+  values <- sort(unique(x))
+  cuts <- (values[-1] + values[-length(values)]) / 2
+  while (length(cuts) >= bins) {
+    counts <- unclass(table(findInterval(x, cuts), y))
+    statistics <- vapply(
+      seq_along(cuts),
+      function(i) {
+        pair <- counts[i + 0:1, ]
+        expected <- outer(rowSums(pair), colSums(pair)) / sum(pair)
+        sum((pair - expected)^2 / expected, na.rm = TRUE)
+      },
+      1
+    )
+    if (min(statistics) >= critical) {
+      break
+    }
+    cuts <- cuts[-which.min(round(statistics, 9))]
+  }
+  cuts
+}
 
 weather_degrees <- c(85, 80, 83, 70, 68, 65, 64, 72, 69, 75, 75, 72, 81, 71)

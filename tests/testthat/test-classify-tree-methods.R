@@ -66,3 +66,10 @@ test_that("trees, their subtrees and their features are drawn", {
   expect_equal(sum(drawn(plot(fit, type = "importance"))[[1]]$x), 1)
   expect_lode_error(plot(classify_tree(mpg ~ ., mtcars, prune = "none"), type = "pruning"), "Only")
 })
+
+test_that("saved trees and bins predict", {
+  saved <- saved_objects("trees")
+  expect_equal(sum(predict(saved$tree, weather_table) == weather_table$play), 12)
+  expect_equal(mean(predict(saved$regression, mtcars)), mean(mtcars$mpg))
+  expect_equal(as.integer(predict(saved$bins, c(3, 4))), 1:2)
+})

@@ -323,6 +323,10 @@ test_that("bad arguments and damaged trees are refused", {
   expect_lode_error(grow(prune = "holdout", holdout = 1:150), "not all")
   expect_lode_error(grow(prune = "holdout", holdout = 151), "row numbers")
   expect_lode_error(grow(folds = rep(1, 150)), "two different")
+  expect_lode_error(
+    classify_tree(I(mpg * 1e130) ~ wt, mtcars, weights = rep(1e99, 32)),
+    "overflows"
+  )
   many <- data.frame(x = 1:1001, y = factor(1:1001))
   expect_lode_error(classify_tree(y ~ x, many), "1,000 classes")
   expect_lode_error(classify_tree(x ~ y, many, trace = TRUE), "at most 1,000")

@@ -39,7 +39,7 @@ void partition(Span<Entry> entries, const std::uint8_t* flags, unsigned shift, E
     std::uint64_t set = 0;
 #pragma GCC unroll 4
     for (std::size_t i = size; i-- > 0;) set = 2 * set + flags[batch[i] >> shift];
-    std::uint64_t unset = ~set & (~std::uint64_t{0} >> (64 - size));
+    std::uint64_t unset = size < 64 ? set ^ ((std::uint64_t{1} << size) - 1) : ~set;
     for (; set != 0; set &= set - 1) *moved++ = batch[__builtin_ctzll(set)];
     for (; unset != 0; unset &= unset - 1) *stay++ = batch[__builtin_ctzll(unset)];
   }
@@ -86,7 +86,8 @@ class Grower {
     while (!stack.empty()) {
       Bud bud = std::move(stack.back());
       stack.pop_back();
-      if (bud.splittable && static_cast<std::size_t>(bud.node.rows) <= graft_size) {
+      if (grafts != nullptr && bud.splittable &&
+          static_cast<std::size_t>(bud.node.rows) <= graft_size) {
         grafts->push_back({std::move(bud), tree.nodes.size(), tree.levels.size(), {}});
         continue;
       }

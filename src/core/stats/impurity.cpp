@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/simd/isa.h"
 
@@ -79,15 +80,19 @@ Response::Response(Span<const double> numbers, Span<const double> weights)
 
 void Response::add(Simd level, Entries entries, double centre, double* tally) const {
   if (numeric()) {
-    double sums[3] = {};  // in registers
+    double weights = 0;
+    double sum = 0;
+    double squares = 0;
     for (const Entry entry : entries) {
       const double deviation = numbers_[entry] - centre;
       const double w = weight(entry);
-      sums[0] += w;
-      sums[1] += w * deviation;
-      sums[2] += w * deviation * deviation;
+      weights += w;
+      sum += w * deviation;
+      squares += w * deviation * deviation;
     }
-    for (std::size_t i = 0; i < 3; ++i) tally[i] += sums[i];
+    tally[0] += weights;
+    tally[1] += sum;
+    tally[2] += squares;
   } else if (packed_) {
     std::size_t i = 0;
     if (entries.size() >= 32 && classes_ <= 17) {
@@ -97,6 +102,27 @@ void Response::add(Simd level, Entries entries, double centre, double* tally) co
     tally[0] += static_cast<double>(entries.size());
   } else {
     for (const Entry entry : entries) add(entry, centre, tally);
+  }
+}
+
+void Response::add_by_group(Entries entries, Span<const Index> groups, double centre,
+                            Span<double> tallies, Span<std::size_t> sizes) const {
+  const std::size_t stride = width();
+  if (!packed_) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      add(entries[i], centre, tallies.data() + groups[i] * stride);
+      ++sizes[groups[i]];
+    }
+    return;
+  }
+  const Entry label_bits = mask();
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    ++tallies[groups[i] * stride + 1 + (entries[i] & label_bits)];
+  }
+  for (std::size_t group = 0; group < sizes.size(); ++group) {
+    double* tally = tallies.data() + group * stride;
+    tally[0] = std::accumulate(tally + 1, tally + stride, 0.0);
+    sizes[group] = static_cast<std::size_t>(tally[0]);
   }
 }
 
@@ -193,13 +219,25 @@ void Response::sweep_weights(Entries entries, const double* left, const double* 
 
 void Response::sweep_numbers(Entries entries, double centre, const double* left,
                              const double* total, double* out) const {
+  const double all[3] = {total[0], total[1], total[2]};
   double left_weight = left[0];
   double left_sum = left[1];
+  if (!weights_.empty()) {
+    for (const Entry entry : entries) {
+      left_weight += weights_[entry];
+      left_sum += weights_[entry] * (numbers_[entry] - centre);
+      *out++ = all[2] - explained(left_weight, left_sum) -
+               explained(all[0] - left_weight, all[1] - left_sum);
+    }
+    return;
+  }
+  // Counts cannot overflow a common denominator, which saves a division.
   for (const Entry entry : entries) {
-    left_weight += weight(entry);
-    left_sum += weight(entry) * (numbers_[entry] - centre);
-    *out++ = total[2] - explained(left_weight, left_sum) -
-             explained(total[0] - left_weight, total[1] - left_sum);
+    left_sum += numbers_[entry] - centre;
+    const double right_weight = std::max(all[0] - ++left_weight, 1.0);
+    const double right_sum = all[1] - left_sum;
+    *out++ = all[2] - (left_sum * left_sum * right_weight + right_sum * right_sum * left_weight) /
+                          (left_weight * right_weight);
   }
 }
 

@@ -60,6 +60,9 @@ class Response {
     }
   }
   void add(Simd level, Entries entries, double centre, double* tally) const;
+  // Adds each entry to the tally of its group, and counts it in `sizes`. Both must start at 0.
+  void add_by_group(Entries entries, Span<const Index> groups, double centre, Span<double> tallies,
+                    Span<std::size_t> sizes) const;
 
   double impurity(const double* tally) const;
   // The impurity of the rows that `total` has and `part` has not.

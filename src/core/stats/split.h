@@ -3,6 +3,7 @@
 // The search for the best binary split of some rows by one column, for the table of splits, for
 // discretisation and for trees. A split is judged on the rows whose value is known.
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <functional>
@@ -28,9 +29,9 @@ struct Split {
   double impurity = 0;      // what remains, on both sides together
   double weights[2] = {};   // of the left and the right side
   std::size_t rows[2] = {};
-  double last_left = NAN;        // ordered: the greatest value on the left
-  double first_right = NAN;      // and the least on the right
-  std::vector<Index> levels[2];  // nominal: the codes on each side, ascending
+  double last_left = NAN;                    // ordered: the greatest value on the left
+  double first_right = NAN;                  // and the least on the right
+  std::array<std::vector<Index>, 2> levels;  // nominal: the codes on each side, ascending
 
   bool found() const { return gain > -HUGE_VAL; }
   // The midpoint. Exactly the values below it go left, even between adjacent doubles.
@@ -131,6 +132,7 @@ class SubsetSearch {
   SplitRules rules_;
   std::vector<Index> slot_of_;  // by code; -1 between searches
   std::vector<Index> codes_;    // by slot, ascending
+  Buffer<Index> groups_;        // by row at hand
   std::vector<std::size_t> sizes_;
   std::vector<double> tallies_;
   std::vector<double> total_;

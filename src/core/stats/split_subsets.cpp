@@ -40,17 +40,19 @@ void SubsetSearch::gather(const SplitColumn& column, Entries rows) {
   const std::size_t width = response.width();
   if (slot_of_.size() <= column.levels) slot_of_.resize(column.levels + 1, -1);
   // Missing values go under code 0, to a slot after the others.
-  const auto code_of = [&](Entry entry) {
-    const auto code = static_cast<std::uint32_t>(column.codes[response.row(entry)]);
-    return code <= column.levels ? code : 0;
-  };
+  const Span<Index> groups(scratch(groups_, rows.size()), rows.size());
+  std::transform(
+      rows.begin(), rows.end(), groups.begin(),
+      [codes = column.codes, levels = column.levels, shift = response.row_shift()](Entry entry) {
+        const Index code = codes[entry >> shift];
+        return static_cast<std::size_t>(code) <= levels ? code : 0;
+      });
   codes_.clear();
   slot_of_[0] = 0;
-  for (const Entry entry : rows) {
-    const std::uint32_t code = code_of(entry);
+  for (const Index code : groups) {
     if (slot_of_[code] >= 0) continue;
     slot_of_[code] = 0;
-    codes_.push_back(static_cast<Index>(code));
+    codes_.push_back(code);
     if (codes_.size() == column.levels) break;
   }
   std::sort(codes_.begin(), codes_.end());
@@ -60,11 +62,8 @@ void SubsetSearch::gather(const SplitColumn& column, Entries rows) {
   slot_of_[0] = static_cast<Index>(slots);
   sizes_.assign(slots + 1, 0);
   tallies_.assign((slots + 1) * width, 0);
-  for (const Entry entry : rows) {
-    const std::size_t slot = slot_of_[code_of(entry)];
-    ++sizes_[slot];
-    response.add(entry, rules_.centre, tallies_.data() + slot * width);
-  }
+  for (Index& group : groups) group = slot_of_[group];
+  response.add_by_group(rows, groups, rules_.centre, tallies_, sizes_);
   known_ = rows.size() - sizes_[slots];
   total_.assign(width, 0);
   for (std::size_t slot = 0; slot < slots; ++slot) {
