@@ -60,7 +60,7 @@ describe_clusters <- function(x, cluster, by = "centroid", ..., n = NULL, leaves
   groups <- cluster_groups(cluster, NROW(x))
   fields <- switch(
     by,
-    centroid = describe_by_centroid(described_columns(x), groups),
+    centroid = describe_by_centroid(described_columns(x), groups, x),
     outliers = describe_by_outliers(as_points(x), groups, check_count(n %||% 3)),
     tree = describe_by_tree(described_columns(x), groups, leaves, ...),
     conjunctions = describe_by_conjunctions(described_columns(x), groups, check_count(n %||% 4))
@@ -81,11 +81,16 @@ described_columns <- function(x) {
   Map(as_feature, columns, names(columns), "x")
 }
 
-describe_by_centroid <- function(columns, groups) {
+describe_by_centroid <- function(columns, groups, original) {
   real <- groups$real
   centers <- lapply(columns, function(x) group_centers(x, groups)[real])
 
   contrasts <- Map(center_contrast, columns, centers)
+  for (name in intersect(names(centers), if (is.data.frame(original)) names(original))) {
+    if (inherits(original[[name]], c("Date", "POSIXct"))) {
+      attributes(centers[[name]]) <- attributes(unname(original[[name]][0]))
+    }
+  }
   own <- list(cluster = groups$ids[real], size = groups$sizes[real])
   names(centers) <- utils::tail(make.unique(c(names(own), names(centers))), -2)
   list(table = new_table(c(own, centers)), contrasts = unname(contrasts))
@@ -210,7 +215,7 @@ plot_centroid_tiles <- function(fit, ...) {
   reach <- vapply(fit$contrasts, function(contrast) max(0, abs(contrast), na.rm = TRUE), 1)
   columns <- sort(utils::head(order(-reach), 25))
   clusters <- sort(utils::head(order(-fit$table$size), 30))
-  text <- function(x) if (is.factor(x)) clip_text(paste(x), 12) else vapply(x, short, "")
+  text <- function(x) if (is.object(x)) clip_text(paste(x), 12) else vapply(x, short, "")
   tiles <- new_table(list(
     cluster = rep(fit$table$cluster[clusters], length(columns)),
     column = factor(rep(names(centers)[columns], each = length(clusters)), rev(names(centers))),

@@ -93,7 +93,7 @@ plot.lode_lift <- function(x, ...) {
       ggplot2::aes(label = sprintf("%.2f", .data$lift)),
       marks,
       vjust = 1.8,
-      hjust = 0,
+      hjust = 0.2,
       size = 3
     ) +
     ggplot2::labs(subtitle = "Numbers are lift factors")
@@ -149,11 +149,11 @@ describe_best_profit <- function(fit) {
     return("No threshold makes a profit")
   }
   paste0(
-    "The greatest profit is ",
+    "Greatest profit: ",
     format(fit$profit, big.mark = ",", scientific = FALSE),
     ", from the ",
     counted(fit$contacted, "row"),
-    " with a score of at least ",
+    " scoring at least ",
     format(fit$threshold)
   )
 }

@@ -79,7 +79,7 @@ print.lode_partitions <- function(x, ..., n = 20) {
   text[long] <- paste0(substr(shown$count, 1, 20), "... (", big(nchar(shown$count)), " digits)")[
     long
   ]
-  counts <- list(k = shown$k, count = format(text, justify = "right"))
+  counts <- list(k = shown$k, count = factor(text))
   print_rows(new_table(counts), total = nrow(fit$table))
   invisible(x)
 }

@@ -201,7 +201,8 @@ plot.lode_sweep <- function(x, ...) {
   } else {
     plot_score_curve(fit$table, c(varied, fit$parameters)[1], fit$by, fit$best_row)
   }
-  plot + ggplot2::labs(title = "Parameter sweep", subtitle = describe_best_setting(fit))
+  best <- paste(strwrap(describe_best_setting(fit), 75), collapse = "\n")
+  plot + ggplot2::labs(title = "Parameter sweep", subtitle = best)
 }
 
 # Values as a factor, numbers ascending and others as they came.
@@ -264,6 +265,7 @@ plot_setting_tiles <- function(fit, varied) {
     y = setting_factor(fit$table[[varied[2]]]),
     score = fit$table[[fit$by]]
   ))
+  slant <- if (sum(nchar(levels(tiles$x))) > 40) 45
   if (length(others) > 0) {
     tiles$panel <- setting_factor(vapply(seq_len(nrow(tiles)), setting_text, "", table = others))
   }
@@ -272,7 +274,7 @@ plot_setting_tiles <- function(fit, varied) {
     ggplot2::geom_tile(data = tiles[fit$best_row, ], fill = NA, colour = "black", linewidth = 1) +
     list(if (length(others) > 0) ggplot2::facet_wrap("panel")) +
     ggplot2::scale_fill_viridis_c(fit$by, na.value = "grey92") +
-    ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(check.overlap = TRUE)) +
+    ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(check.overlap = TRUE, angle = slant)) +
     ggplot2::theme(panel.grid.major = ggplot2::element_blank()) +
     ggplot2::labs(
       x = varied[1],

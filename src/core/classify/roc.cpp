@@ -12,11 +12,12 @@ namespace lode {
 
 RankedScores::RankedScores(Context& context, Span<const Index> classes, Index positive,
                            Span<const double> scores)
-    : keys_(scores.size()),
-      is_positive_(scores.size()),
-      blocks_(scores.size(), 1 << 16),
-      before_(blocks_.size() + 1, Counts{1, 0}) {
+    : blocks_(scores.size(), 1 << 16), before_(blocks_.size() + 1, Counts{1, 0}) {
   require_intact(classes.size() == scores.size());
+  ties_ = tally_few_scores(context, classes, positive, scores);
+  if (!ties_.empty()) return;
+  keys_.resize(scores.size());
+  is_positive_.resize(scores.size());
   parallel_for(context, blocks_, 2, [&](Block block, Context& worker) {
     for (std::size_t i = block.first; i < block.last; ++i) {
       keys_[i] = -scores[i];
@@ -45,6 +46,12 @@ void RankedScores::write_curve(Context& context, Span<double> thresholds,
   thresholds[0] = INFINITY;
   true_positives[0] = 0;
   false_positives[0] = 0;
+  for (std::size_t i = 0; i < ties_.size(); ++i) {
+    thresholds[i + 1] = ties_[i].score;
+    true_positives[i + 1] = true_positives[i] + ties_[i].positives;
+    false_positives[i + 1] = false_positives[i] + (ties_[i].rows - ties_[i].positives);
+  }
+  if (!ties_.empty()) return;
   parallel_for(context, blocks_, 4, [&](Block block, Context& worker) {
     Counts counts = before_[block.index];
     const std::size_t end = before_[block.index + 1].corners;

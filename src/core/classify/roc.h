@@ -1,13 +1,14 @@
 #pragma once
 
 // The ROC curve: for each distinct score, how many positive and negative rows score at least that.
-// Tied scores thus form one step. It costs one radix sort.
+// Tied scores thus form one step. It costs one radix sort, or less if most are tied.
 
 #include <vector>
 
 #include "core/base/buffer.h"
 #include "core/base/parallel.h"
 #include "core/base/span.h"
+#include "core/classify/score_ties.h"
 
 namespace lode {
 
@@ -18,7 +19,7 @@ class RankedScores {
                Span<const double> scores);
 
   // The origin, and one for each distinct score.
-  std::size_t corners() const { return before_.back().corners; }
+  std::size_t corners() const { return ties_.empty() ? before_.back().corners : ties_.size() + 1; }
 
   // Each span has corners() places. The origin's threshold is infinite.
   void write_curve(Context& context, Span<double> thresholds, Span<Index> true_positives,
@@ -32,7 +33,8 @@ class RankedScores {
 
   bool ends_tie(std::size_t i) const { return i + 1 == keys_.size() || keys_[i] != keys_[i + 1]; }
 
-  Buffer<double> keys_;  // the scores, negated
+  std::vector<ScoreTie> ties_;  // If there are any, the rows are not sorted.
+  Buffer<double> keys_;         // the scores, negated
   Buffer<Index> is_positive_;
   Blocks blocks_;
   std::vector<Counts> before_;  // each block, and the end
