@@ -76,6 +76,10 @@ evaluate_classes <- function(truth, predicted, positive = NULL, ..., level = 0.9
 most_confusion_classes <- 10000
 
 count_confusion <- function(truth, predicted) {
+  if (is.numeric(truth) && is.numeric(predicted) && typeof(truth) != typeof(predicted)) {
+    # As text, the integer 100000 and the double 1e+05 would be two classes.
+    storage.mode(truth) <- storage.mode(predicted) <- "double"
+  }
   truth <- as_class_vector(truth, "truth")
   predicted <- as_class_vector(predicted, "predicted", length(truth))
   classes <- union(levels(truth), levels(predicted))

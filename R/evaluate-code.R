@@ -38,8 +38,7 @@ evaluate_code <- function(x, method = "shannon") {
   uniform <- ceiling(log2(length(counts)))
   lengths <- switch(
     method,
-    # The margin keeps a power of two that was rounded on its way here from costing a bit more.
-    shannon = ceiling(-log2(counts / total) - 1e-12),
+    shannon = shannon_lengths(log2(total) - log2(counts)),
     huffman = huffman_lengths(counts),
     uniform = rep(uniform, length(counts))
   )
@@ -83,6 +82,14 @@ symbol_counts <- function(x) {
     counts <- stats::setNames(as.double(tabulate(x, nlevels(x))), levels(x))
   }
   counts[counts > 0]
+}
+
+# From the rising, unrounded `bits` of the symbols.
+shannon_lengths <- function(bits) {
+  # The margin keeps a power of two that was rounded on its way here from costing a bit more.
+  lengths <- ceiling(bits - 1e-12)
+  # If that leaves no word for symbols too rare to show in the total, the powers were not exact.
+  if (sum(2^-lengths[-length(lengths)]) >= 1) floor(bits + 1e-12) + 1 else lengths
 }
 
 # `counts` fall, so the lengths rise. Leaves and joined nodes each wait in a queue that is sorted.

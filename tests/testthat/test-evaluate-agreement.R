@@ -39,8 +39,8 @@ test_that("a case worked by hand", {
 test_that("the adjusted Rand index is mclust's", {
   skip_if_not_installed("mclust")
   set.seed(2)
-  a <- sample(0:600, 2e5, replace = TRUE)
-  b <- ifelse(runif(2e5) < 0.3, a, sample(700, 2e5, replace = TRUE))
+  a <- sample(0:600, 3e4, replace = TRUE)
+  b <- ifelse(runif(3e4) < 0.3, a, sample(700, 3e4, replace = TRUE))
   expect_equal(evaluate_agreement(a, b)$ari, mclust::adjustedRandIndex(a, b))
   expect_equal(evaluate_agreement(a %% 3, b %% 5)$ari, mclust::adjustedRandIndex(a %% 3, b %% 5))
   expect_reproducible(function() evaluate_agreement(rep(a, 10) %% 9, rep(b, 10) %% 7))

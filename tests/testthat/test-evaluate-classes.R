@@ -51,6 +51,7 @@ test_that("a side with one class gives stated values", {
   expect_equal(c(fit$kappa, fit$mcc, fit$precision, fit$recall, fit$f), c(0, 0, NA, 0, 0))
   expect_equal(evaluate_classes(c(TRUE, TRUE), c(TRUE, TRUE))$kappa, NA_real_)
   expect_equal(evaluate_classes(c("yes", "yes"), c("no", "yes"))$positive, "yes")
+  expect_equal(evaluate_classes(c(1L, 100000L), c(1, 1e5))$accuracy, 1)
   expect_equal(evaluate_classes("a", "b")$accuracy, 0)
   two <- iris$Species[51:150]
   expect_equal(evaluate_classes(two, rev(two))$positive, "virginica")

@@ -31,6 +31,7 @@ test_that("no word begins another, and Huffman's code is the shortest", {
 
 test_that("one symbol costs nothing, and bad messages are refused", {
   expect_equal(evaluate_code("aaa", "huffman")$bits, 0)
+  expect_equal(evaluate_code(c(a = 1, b = 2^-70))$table$length, c(1, 71))
   expect_length(drawn(plot(evaluate_code("aaa"))), 3)
   expect_lode_error(evaluate_code(""), "no values")
   expect_lode_error(evaluate_code(c(0.5, 0.5)), "Name the probabilities")

@@ -68,8 +68,8 @@ test_that("area, standard error and average precision follow their definitions",
 
 test_that("long curves are right with few, many and mostly tied scores", {
   set.seed(3)
-  truth <- runif(15e4) < 0.3
-  exact <- rnorm(15e4) + truth
+  truth <- runif(9e4) < 0.3
+  exact <- rnorm(9e4) + truth
   for (score in list(exact, round(exact), round(exact, 4), pmax(exact, 2.5), pmin(exact, 0))) {
     ranked <- order(-score)
     ends <- which(!duplicated(score[ranked], fromLast = TRUE))

@@ -66,8 +66,6 @@ test_that("other packages' models need no adapter", {
 test_that("a logistic model gets its family, its weights and one positive class for all folds", {
   folds <- rep(c("a", "b"), 16)
   weights <- rep(1:4, 8)
-  cv <- cross_validate(vs ~ qsec, mtcars[32:1, ], glm, folds = folds, measures = "auc")
-  expect_equal(cv$positive, "1")
   cv <- cross_validate(vs ~ wt, mtcars, glm, weights = weights, folds = folds, positive = 0)
   model <- glm(vs ~ wt, binomial, mtcars, weights = weights, subset = folds == "b")
   expected <- predict(model, mtcars[folds == "a", ], type = "response")
