@@ -27,21 +27,15 @@ evaluate_metric <- function(x, metric = NULL, ..., distances = NULL) {
   if (missing(x) == is.null(distances) || (missing(x) && !is.null(metric))) {
     stop_lode("Give either {.arg x}, with its {.arg metric}, or {.arg distances}.")
   }
-  kinds <- NULL # Equal rows share a number.
-  if (!missing(x)) {
-    check_axiom_rows(if (inherits(x, "dist")) attr(x, "Size") else NROW(x))
-    rows <- if (!inherits(x, "dist")) row_list(x)
-    distances <- if (is.function(metric)) apply_metric(rows, metric) else distance_matrix(x, metric)
-    values <- lapply(rows, if (holds_sets(x) && !is.function(metric)) sorted_set else unname)
-    kinds <- if (!is.null(rows)) match(values, values)
-  }
+  measured <- if (!missing(x)) measure_for_axioms(x, metric)
+  distances <- distances %||% measured$distances
   d <- as_points(if (inherits(distances, "dist")) as.matrix(distances) else distances, "distances")
   if (nrow(d) != ncol(d)) {
     stop_lode("{.arg distances} must be square, not {nrow(d)} by {ncol(d)}.")
   }
   check_axiom_rows(nrow(d))
   dimnames(d) <- rep(list(row_labels(d)), 2)
-  broken <- broken_axioms(d, kinds %||% seq_len(nrow(d)))
+  broken <- broken_axioms(d, measured$kinds %||% seq_len(nrow(d)))
   used <- sort(unique(c(unlist(broken), seq_len(min(nrow(d), 8)))))
   axioms <- list(
     axiom = names(broken),
@@ -56,6 +50,15 @@ evaluate_metric <- function(x, metric = NULL, ..., distances = NULL) {
     cells = matrix(match(do.call(rbind, broken) %||% integer(), used), ncol = 2)
   )
   new_result(fields, "lode_axioms")
+}
+
+# The `distances`, and for data the `kinds`: a number that equal rows share.
+measure_for_axioms <- function(x, metric) {
+  check_axiom_rows(if (inherits(x, "dist")) attr(x, "Size") else NROW(x))
+  rows <- if (!inherits(x, "dist")) row_list(x)
+  distances <- if (is.function(metric)) apply_metric(rows, metric) else distance_matrix(x, metric)
+  values <- lapply(rows, if (holds_sets(x) && !is.function(metric)) sorted_set else unname)
+  list(distances = distances, kinds = if (!is.null(rows)) match(values, values))
 }
 
 sorted_set <- function(items) sort(unique(as.character(items)))

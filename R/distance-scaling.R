@@ -97,10 +97,14 @@ predict.lode_scaling <- function(object, newdata, ..., inverse = FALSE) {
     newdata[] <- predict(object, rows, inverse = inverse)
     return(newdata)
   }
+  apply_scaling(scaling, newdata, check_flag(inverse))
+}
+
+apply_scaling <- function(scaling, newdata, inverse) {
   places <- places_to_scale(scaling, newdata)
   center <- unname(scaling$center)
   scale <- unname(scaling$scale)
-  change <- if (check_flag(inverse)) {
+  change <- if (inverse) {
     function(values, j) values * scale[j] + center[j]
   } else {
     function(values, j) (values - center[j]) / scale[j]

@@ -9,24 +9,29 @@ holds_sets <- function(x) {
 # Any table as a data frame of plain columns. `named` says whether their names are the user's.
 as_columns <- function(x, arg) {
   named <- !is.null(colnames(x))
-  if (inherits(x, "Matrix")) {
-    x <- as.matrix(x)
-  }
-  if (!is.data.frame(x)) {
-    if (is.null(x) || !is.atomic(x) || length(dim(x)) > 2 || inherits(x, "dist")) {
-      stop_lode("{.arg {arg}} must be a data frame, matrix or vector, not {describe(x)}.")
-    }
-    labels <- if (is.matrix(x)) rownames(x) else names(x)
-    x <- new_table(if (is.matrix(x)) matrix_columns(x) else list(x1 = unname(x)))
-  } else {
+  if (is.data.frame(x)) {
     labels <- if (.row_names_info(x) > 0) row.names(x)
     x <- new_table(as.list(x))
+  } else {
+    x <- plain_array(x, arg)
+    labels <- if (is.matrix(x)) rownames(x) else names(x)
+    x <- new_table(if (is.matrix(x)) matrix_columns(x) else list(x1 = unname(x)))
   }
   plain <- vapply(x, function(column) is.atomic(column) && NCOL(column) == 1, NA)
   if (length(x) == 0 || !all(plain)) {
     stop_lode("{.arg {arg}} must have columns, each a plain vector: not a list or a matrix.")
   }
   structure(x, labels = labels, named = named)
+}
+
+plain_array <- function(x, arg) {
+  if (inherits(x, "Matrix")) {
+    return(as.matrix(x))
+  }
+  if (is.null(x) || !is.atomic(x) || length(dim(x)) > 2 || inherits(x, "dist")) {
+    stop_lode("{.arg {arg}} must be a data frame, matrix or vector, not {describe(x)}.")
+  }
+  x
 }
 
 # New rows for the table `like`, which as_columns() made. A vector is one row, unless that has one

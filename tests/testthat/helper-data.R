@@ -40,3 +40,19 @@ saved_objects <- function(family) {
   files <- list.files(testthat::test_path("fixtures"), paste0("^format-[0-9]+-", family, "[.]rds$"))
   readRDS(testthat::test_path("fixtures", files[1]))$objects
 }
+
+clustering_sets <- c(
+  "s1",
+  "aggregation",
+  "spiral",
+  "chameleon_t4_8k",
+  "birch1",
+  "birch2",
+  "pendigits"
+)
+
+clustering_set <- function(name) {
+  file <- if (name == "pendigits") "pendigits.csv.gz" else paste0(name, ".data.gz")
+  x <- as.matrix(read_points(public_data(file.path("clustering", file)))) + 0
+  unname(if (name == "pendigits") x[1:4000, 1:16] else x)
+}

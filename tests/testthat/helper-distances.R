@@ -8,19 +8,3 @@ plain_matrix <- function(x) unname(as.matrix(x))
 
 # Small whole numbers, so that there are duplicates and exact ties.
 tied_points <- function(n, d, values = 5) matrix(as.double(sample.int(values, n * d, TRUE)), n)
-
-clustering_sets <- c(
-  "s1",
-  "aggregation",
-  "spiral",
-  "chameleon_t4_8k",
-  "birch1",
-  "birch2",
-  "pendigits"
-)
-
-clustering_set <- function(name) {
-  file <- if (name == "pendigits") "pendigits.csv.gz" else paste0(name, ".data.gz")
-  x <- as.matrix(read_points(public_data(file.path("clustering", file)))) + 0
-  unname(if (name == "pendigits") x[1:4000, 1:16] else x)
-}

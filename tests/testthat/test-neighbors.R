@@ -4,7 +4,7 @@ sorted_neighbors <- function(d, own) {
 }
 
 expect_as_scan <- function(x, query, k, metric = NULL) {
-  d <- plain_matrix(distance_matrix(x, metric, query))
+  d <- unname(as.matrix(distance_matrix(x, metric, query)))
   sorted <- sorted_neighbors(d, is.null(query))
   nearest <- find_nearest(x, query, k, metric = metric)
   wanted <- matrix(vapply(sorted, `[`, integer(k), seq_len(k)), ncol = k, byrow = TRUE)
