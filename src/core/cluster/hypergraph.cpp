@@ -1,0 +1,198 @@
+#include "core/base/unfused.h"
+
+#include "core/cluster/hypergraph.h"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <numeric>
+#include <queue>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/cluster/hypergraph_refine.h"
+
+namespace lode {
+namespace {
+
+using Pin = HypergraphLevel::Pin;
+constexpr Index kNone = -1;
+
+// Merging stops at about this many vertices for each part.
+constexpr std::size_t kVerticesPerPart = 20;
+
+struct Attempt {
+  std::vector<Index> parts;
+  CutGain score{-1, 0};
+};
+
+// The worth of all pairs of pins of which a vertex holds one.
+std::vector<double> strengths(const HypergraphLevel& level) {
+  std::vector<double> strengths(level.vertices());
+  for (std::size_t e = 0; e < level.edges(); ++e) {
+    double count = 0;
+    for (const Pin& pin : level.pins(e)) count += pin.count;
+    for (const Pin& pin : level.pins(e)) {
+      strengths[pin.id] += level.tie(e) * pin.count * (count - pin.count);
+    }
+  }
+  return strengths;
+}
+
+// Fills one part after another from a random vertex, always with the vertex that has the largest
+// share of its ties in the part, until the part has its share of the vertices that are left.
+std::vector<Index> grow_parts(Context& context, const HypergraphLevel& level,
+                              Span<const Index> capacities, Random& random) {
+  const std::vector<double> strength = strengths(level);
+  std::vector<Index> seeds = shuffled_vertices(level.vertices(), random);
+  std::vector<Index> parts(level.vertices(), kNone);
+  std::vector<double> pull(level.vertices());
+  std::vector<Index> pulled_by(level.vertices(), kNone);
+  std::vector<Index> pulled;
+  std::size_t free = level.vertices();
+  double load = 0;
+  for (std::size_t v = 0; v < level.vertices(); ++v) load += level.size(v);
+  double capacity = std::accumulate(capacities.begin(), capacities.end(), 0.0);
+
+  const auto last = static_cast<Index>(capacities.size() - 1);
+  for (Index part = 0; part < last; ++part) {
+    const double leave = load * (1 - capacities[part] / capacity);
+    capacity -= capacities[part];
+    std::priority_queue<std::pair<double, Index>> queue;
+    do {
+      while (!queue.empty() && parts[queue.top().second] != kNone) queue.pop();
+      while (parts[seeds.back()] != kNone) seeds.pop_back();
+      const Index vertex = queue.empty() ? seeds.back() : queue.top().second;
+      parts[vertex] = part;
+      load -= level.size(vertex);
+      --free;
+      for (const Pin& edge : level.edges_of(vertex)) {
+        for (const Pin& pin : level.pins(edge.id)) {
+          if (parts[pin.id] != kNone) continue;
+          const Index before = std::exchange(pulled_by[pin.id], vertex);
+          if (before != vertex) pulled.push_back(pin.id);
+          if (before != kNone && parts[before] != part) pull[pin.id] = 0;
+          pull[pin.id] += level.tie(edge.id) * edge.count * pin.count;
+        }
+        context.tick(4 * level.pins(edge.id).size());
+      }
+      for (const Index other : pulled) queue.emplace(pull[other] / strength[other], other);
+      pulled.clear();
+    } while (load > leave + 0.5 && free > static_cast<std::size_t>(last - part));
+  }
+  std::replace(parts.begin(), parts.end(), kNone, last);
+  return parts;
+}
+
+// Levels above a finest one, which it does not own.
+class Hierarchy {
+ public:
+  explicit Hierarchy(const HypergraphLevel& finest) : finest_(finest) {}
+
+  const HypergraphLevel& top() const { return levels_.empty() ? finest_ : levels_.back(); }
+
+  // Adds a level, unless it would hardly be smaller, or have fewer than `least` vertices.
+  bool add(Context& context, std::vector<Index> groups, std::size_t least) {
+    const std::size_t count = *std::max_element(groups.begin(), groups.end()) + 1;
+    if (count < least || 10 * count > 9 * groups.size()) return false;
+    levels_.emplace_back(context, top(), groups);
+    groups_.push_back(std::move(groups));
+    return true;
+  }
+
+  // Carries an attempt on the top level down to the finest.
+  void descend(Context& context, Span<const Index> capacities, Attempt& attempt) const {
+    for (std::size_t i = levels_.size(); i-- > 0;) {
+      std::vector<Index> parts = groups_[i];
+      for (Index& part : parts) part = attempt.parts[part];
+      attempt.score =
+          refine_parts(context, i == 0 ? finest_ : levels_[i - 1], capacities, false, parts);
+      attempt.parts = std::move(parts);
+    }
+  }
+
+ private:
+  const HypergraphLevel& finest_;
+  std::deque<HypergraphLevel> levels_;
+  std::vector<std::vector<Index>> groups_;
+};
+
+Attempt run_start(Context& context, const HypergraphLevel& level, Span<const Index> capacities,
+                  Index largest_group, Random& random) {
+  const std::size_t k = capacities.size();
+  Hierarchy hierarchy(level);
+  while (hierarchy.top().vertices() > kVerticesPerPart * k &&
+         hierarchy.add(context, hierarchy.top().group_neighbors(context, largest_group, random), k)) {
+  }
+  // As many tries as cost about what the finer levels do.
+  const std::size_t tries =
+      std::clamp<std::size_t>(level.pin_count() / (4 * hierarchy.top().pin_count() + 1), 2, 12);
+  Attempt best;
+  for (std::size_t i = 0; i < tries; ++i) {
+    Attempt attempt{grow_parts(context, hierarchy.top(), capacities, random), {}};
+    attempt.score = refine_parts(context, hierarchy.top(), capacities, i % 2 == 0, attempt.parts);
+    if (best.score < attempt.score) best = std::move(attempt);
+  }
+  hierarchy.descend(context, capacities, best);
+  return best;
+}
+
+void check_hypergraph(const Hypergraph& graph, Span<const Index> capacities) {
+  require_intact(graph.offsets.size() == graph.weights.size() + 1 && graph.offsets[0] == 0 &&
+                 std::is_sorted(graph.offsets.begin(), graph.offsets.end()) &&
+                 static_cast<std::size_t>(graph.offsets.end()[-1]) == graph.pins.size());
+  for (const Index pin : graph.pins) require_intact(static_cast<std::size_t>(pin) < graph.vertices);
+  for (const double weight : graph.weights) require_intact(weight >= 0 && weight < 1e300);
+  require_intact(!capacities.empty() && capacities.size() <= graph.vertices &&
+                 *std::min_element(capacities.begin(), capacities.end()) >= 1 &&
+                 std::accumulate(capacities.begin(), capacities.end(), std::size_t{0}) >=
+                     graph.vertices);
+}
+
+double cut_weight(const Hypergraph& graph, const std::vector<Index>& parts) {
+  double cut = 0;
+  for (std::size_t e = 0; e < graph.weights.size(); ++e) {
+    const Index* first = graph.pins.data() + graph.offsets[e];
+    if (std::any_of(first, graph.pins.data() + graph.offsets[e + 1],
+                    [&](Index pin) { return parts[pin] != parts[*first]; })) {
+      cut += graph.weights[e];
+    }
+  }
+  return cut;
+}
+
+}  // namespace
+
+HypergraphParts partition_hypergraph(Context& context, const Hypergraph& graph,
+                                     const HypergraphOptions& options) {
+  check_hypergraph(graph, options.capacities);
+  const std::size_t k = options.capacities.size();
+  if (k == 1) return {std::vector<Index>(graph.vertices), 0};
+
+  const HypergraphLevel finest(context, graph);
+  const auto largest_group = static_cast<Index>(2 * graph.vertices / (kVerticesPerPart * k));
+  Hierarchy twins(finest);
+  if (largest_group > 1) twins.add(context, finest.group_twins(context, largest_group), k);
+
+  Attempt best;
+  std::size_t best_start = 0;
+  std::mutex mutex;
+  context.plan(options.starts);
+  parallel_for(context, options.starts, options.starts * finest.pin_count() * 100,
+               [&](std::size_t start, Context& worker) {
+                 Random random(options.seed, start);
+                 Attempt attempt =
+                     run_start(worker, twins.top(), options.capacities, largest_group, random);
+                 twins.descend(worker, options.capacities, attempt);
+                 worker.advance(1);
+                 const std::lock_guard<std::mutex> lock(mutex);
+                 if (std::tie(best.score, start) < std::tie(attempt.score, best_start)) {
+                   best = std::move(attempt);
+                   best_start = start;
+                 }
+               });
+  const double cut = cut_weight(graph, best.parts);
+  return {std::move(best.parts), cut};
+}
+
+}  // namespace lode
