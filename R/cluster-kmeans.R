@@ -203,8 +203,9 @@ kmeans_algorithm <- function(algorithm, options, small, trace) {
   }
 }
 
-check_distinct <- function(x, k) {
-  distinct <- call_core(core_count_distinct, x, k)
+check_distinct <- function(x, k) check_enough_distinct(call_core(core_count_distinct, x, k), k)
+
+check_enough_distinct <- function(distinct, k) {
   if (distinct < k) {
     stop_lode(c(
       "{.arg x} has only {counted(distinct, 'distinct row')}, too few for {big(k)} clusters.",

@@ -4,6 +4,7 @@
 #include "core/cluster/ensemble.h"
 #include "core/cluster/hypergraph.h"
 #include "core/cluster/medoids.h"
+#include "core/cluster/medoids_state.h"
 #include "core/cluster/proclus.h"
 #include "core/distance/segmental.h"
 
@@ -60,6 +61,21 @@ Rcpp::IntegerVector core_draw_medoids(const Rcpp::List& settings, SEXP rows, SEX
   const std::vector<Index> medoids =
       draw_medoids(session.context(), *make_space(rows), as_size(k), random);
   return to_r(medoids, 1);
+}
+
+// The cost of each of several sets of medoids.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_medoid_costs(const Rcpp::List& settings, SEXP rows,
+                                      const Rcpp::List& sets) {
+  Session session(settings);
+  const auto space = make_space(rows);
+  std::vector<double> costs;
+  session.context().plan(sets.size());
+  for (SEXP medoids : sets) {
+    costs.push_back(MedoidState(session.context(), *space, places(medoids, space->size())).cost);
+    session.context().advance(1);
+  }
+  return numbers(costs);
 }
 
 // `medoids` are numbers of `queries` or, if that is NULL, of `rows`.
