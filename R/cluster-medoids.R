@@ -165,7 +165,7 @@ medoid_options <- function(algorithm, n, k, given) {
   drawn <- is.null(given$medoids)
   starts <- switch(
     if (drawn) algorithm else "pam",
-    fasterpam = max(1, min(10, floor(2e6 / n^2))),
+    fasterpam = if (n > 2000) 1 else max(2, min(10, floor(1e5 / n^2))),
     pam = 1,
     clarans = 2,
     5

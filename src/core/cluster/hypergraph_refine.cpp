@@ -65,9 +65,10 @@ class Refiner {
   struct Entry {
     CutGain gain;
     Index vertex;
-    Index stamp;  // The entry is out of date unless this is the vertex's.
+    std::int64_t stamp;  // The entry is out of date unless this is the vertex's.
+    // Among equal gains the latest comes first, so that a run of moves stays in one place.
     bool operator<(const Entry& other) const {
-      return std::tie(gain, other.vertex) < std::tie(other.gain, vertex);
+      return std::tie(gain, stamp) < std::tie(other.gain, other.stamp);
     }
   };
 
@@ -139,7 +140,7 @@ class Refiner {
 
   void push(Index vertex, const CutGain& gain) {
     std::vector<Entry>& heap = heaps_[parts_[vertex]];
-    heap.push_back({gain, vertex, ++stamps_[vertex]});
+    heap.push_back({gain, vertex, stamps_[vertex] = ++clock_});
     std::push_heap(heap.begin(), heap.end());
   }
 
@@ -195,12 +196,11 @@ class Refiner {
   // Returns whether another pass is worth its time.
   bool pass() {
     for (std::vector<Entry>& heap : heaps_) heap.clear();
-    std::fill(stamps_.begin(), stamps_.end(), 0);
     for (Index v = 0; v < static_cast<Index>(level_.vertices()); ++v) {
       push(v, best_move(v, false).gain);
     }
 
-    const std::size_t patience = 16 + level_.vertices() / 100;
+    const std::size_t patience = 16 + std::min(level_.vertices() / 4, 200 + level_.vertices() / 100);
     std::vector<std::pair<Index, Index>> history;  // A vertex and the part that it left.
     std::size_t kept = 0;
     CutGain total;
@@ -238,7 +238,8 @@ class Refiner {
   std::vector<Index> spans_;  // By edge: how many parts it reaches.
   bool count_cut_ = true;
   std::vector<std::vector<Entry>> heaps_;  // By the part that a vertex would leave.
-  std::vector<Index> stamps_;
+  std::vector<std::int64_t> stamps_;
+  std::int64_t clock_ = 0;
   std::vector<CutGain> gains_;  // By part; zero unless it is in `targets_`.
   std::vector<Index> targets_;
   std::vector<Index> updated_;
