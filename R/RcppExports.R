@@ -129,6 +129,50 @@ core_vote_nearest <- function(settings, space, queries, voters, k, by_distance, 
     .Call(`_lode_core_vote_nearest`, settings, space, queries, voters, k, by_distance, shares)
 }
 
+core_medoids <- function(settings, rows, given, traced) {
+    .Call(`_lode_core_medoids`, settings, rows, given, traced)
+}
+
+core_draw_medoids <- function(settings, rows, k, seed) {
+    .Call(`_lode_core_draw_medoids`, settings, rows, k, seed)
+}
+
+core_medoid_costs <- function(settings, rows, sets) {
+    .Call(`_lode_core_medoid_costs`, settings, rows, sets)
+}
+
+core_assign_medoids <- function(settings, rows, queries, medoids, reject) {
+    .Call(`_lode_core_assign_medoids`, settings, rows, queries, medoids, reject)
+}
+
+core_choose_representatives <- function(settings, rows, reject) {
+    .Call(`_lode_core_choose_representatives`, settings, rows, reject)
+}
+
+core_proclus <- function(settings, x, given, traced) {
+    .Call(`_lode_core_proclus`, settings, x, given, traced)
+}
+
+core_assign_subspaces <- function(settings, x, centers, columns, radii) {
+    .Call(`_lode_core_assign_subspaces`, settings, x, centers, columns, radii)
+}
+
+core_segmental <- function(settings, x, to, columns) {
+    .Call(`_lode_core_segmental`, settings, x, to, columns)
+}
+
+core_partition_hypergraph <- function(settings, vertices, offsets, pins, weights, capacities, starts, seed) {
+    .Call(`_lode_core_partition_hypergraph`, settings, vertices, offsets, pins, weights, capacities, starts, seed)
+}
+
+core_hyperedge_distances <- function(settings, labels, clusters) {
+    .Call(`_lode_core_hyperedge_distances`, settings, labels, clusters)
+}
+
+core_vote_for_groups <- function(settings, labels, clusters, groups, k) {
+    .Call(`_lode_core_vote_for_groups`, settings, labels, clusters, groups, k)
+}
+
 core_nearest <- function(settings, space, queries, k, dimnames) {
     .Call(`_lode_core_nearest`, settings, space, queries, k, dimnames)
 }

@@ -32,7 +32,15 @@ print.lode_ensemble <- function(x, ..., n = 10) {
   }
   edges <- counted(fit$edges, "hyperedge")
   if (fit$consensus == "hgpa") {
-    say("Parts of at most ", counted(fit$capacity, "row"), " cut ", big(fit$cut), " of ", edges, ".")
+    say(
+      "Parts of at most ",
+      counted(fit$capacity, "row"),
+      " cut ",
+      big(fit$cut),
+      " of ",
+      edges,
+      "."
+    )
   } else {
     lost <- fit$k - length(fit$size)
     say(edges, " in ", counted(fit$k, "group"), if (lost > 0) paste(";", lost, "won no row"), ".")
@@ -93,7 +101,10 @@ plot_members <- function(fit) {
   members <- spread_rows(ncol(fit$labels), 60)
   labels <- cbind(consensus, fit$labels[rows, members, drop = FALSE])
   matched <- lapply(seq_len(ncol(labels)), function(j) {
-    counts <- table(factor(labels[, j], seq_len(max(1, labels[, j]))), factor(consensus, seq_len(k)))
+    counts <- table(
+      factor(labels[, j], seq_len(max(1, labels[, j]))),
+      factor(consensus, seq_len(k))
+    )
     c(NA, max.col(counts, "first"))[labels[, j] + 1]
   })
   ranks <- order(do.call(order, c(matched[1], list(rowMeans(do.call(cbind, matched), TRUE)))))
@@ -106,7 +117,11 @@ plot_members <- function(fit) {
   ))
   few <- length(rows) <= most_named_rows
   start_plot(cells[cells$label > 0, ], ggplot2::aes(.data$place, .data$member)) +
-    ggplot2::geom_tile(ggplot2::aes(fill = .data$cluster), width = if (few) 0.95 else 1, height = 0.85) +
+    ggplot2::geom_tile(
+      ggplot2::aes(fill = .data$cluster),
+      width = if (few) 0.95 else 1,
+      height = 0.85
+    ) +
     (if (few) ggplot2::geom_text(ggplot2::aes(label = .data$label), colour = "white")) +
     scale_clusters(k, "fill") +
     ggplot2::scale_x_continuous(
@@ -122,7 +137,13 @@ plot_members <- function(fit) {
       title = ensemble_title(fit),
       subtitle = "A member's cluster has the colour of the consensus cluster that holds most of it",
       caption = if (length(labels) - length(rows) < length(fit$labels)) {
-        paste0("Showing ", counted(length(rows), "row"), " in ", counted(length(members), "member"), ".")
+        paste0(
+          "Showing ",
+          counted(length(rows), "row"),
+          " in ",
+          counted(length(members), "member"),
+          "."
+        )
       }
     )
 }

@@ -43,15 +43,27 @@ predict.lode_medoids <- function(object, newdata, ...) {
   nearest_prototypes(as_new_space(newdata, fit$prototypes), fit$prototypes, Inf)$cluster
 }
 
+# Beyond this many, a search among them is faster than measuring each against all rows.
+many_prototypes <- 200
+
 # For each row of `space`, the nearest row of the space `prototypes` as `cluster`, 0 if that is
 # beyond `reject`, and the `distance`.
 nearest_prototypes <- function(space, prototypes, reject) {
   if (space$size == 0) {
     return(list(cluster = integer(), distance = numeric()))
   }
-  # New sets can bring new items, which only their own metric knows.
-  if (space$kind == "sets" && isTRUE(space$metric$universe > prototypes$metric$universe)) {
-    prototypes$metric <- space$metric
+  # The sets that came last can have new items, which only their own metric knows.
+  if (space$kind == "sets") {
+    later <- if (space$metric$universe > prototypes$metric$universe) space else prototypes
+    space$metric <- prototypes$metric <- later$metric
+  }
+  if (prototypes$size > many_prototypes) {
+    found <- call_core(core_nearest, prototypes, space, 1, NULL, label = "Assigning rows")
+    found <- list(
+      cluster = c(found$index * (found$distance <= reject)),
+      distance = c(found$distance)
+    )
+    return(lapply(found, stats::setNames, space$labels))
   }
   rows <- seq_len(prototypes$size)
   found <- call_core(core_assign_medoids, space, prototypes, rows, reject, label = "Assigning rows")
@@ -81,7 +93,13 @@ geom_medoids <- function(points, rows) {
   ggplot2::geom_point(
     data = points,
     shape = 1,
-    size = if (crowded) 2 else if (rows <= most_named_rows) 5 else 4,
+    size = if (crowded) {
+      2
+    } else if (rows <= most_named_rows) {
+      5
+    } else {
+      4
+    },
     stroke = if (crowded) 0.5 else 0.9,
     colour = "black"
   )

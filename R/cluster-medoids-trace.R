@@ -123,6 +123,9 @@ plot_medoid_costs <- function(steps, about) {
     geom_rows(nrow(steps), ggplot2::aes(colour = .data$outcome)) +
     (if (nrow(steps) > 1) ggplot2::geom_step(ggplot2::aes(y = .data$best), colour = "grey30")) +
     ggplot2::scale_x_continuous(breaks = whole_breaks) +
-    ggplot2::scale_colour_manual(NULL, values = c(kept = palette_lode[["red"]], rejected = "grey60")) +
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = c(kept = palette_lode[["red"]], rejected = "grey60")
+    ) +
     ggplot2::labs(title = paste0(about$method, ": the cost of each step"), subtitle = about$search)
 }

@@ -244,11 +244,19 @@ new_medoids <- function(raw, space, options, algorithm, trace) {
   fit$start_costs <- raw$start_costs
   fit$algorithm <- algorithm
   fit$search <- describe_medoid_search(algorithm, options, raw)
-  fit$prototypes <- space_rows(space, raw$medoids)
+  fit$prototypes <- prototype_space(space, raw$medoids)
   if (trace) {
     fit$trace <- medoid_trace(raw$trace, space, "k-medoids", fit$search)
   }
   new_clustering(fit, "lode_medoids", space, keep = raw$medoids)
+}
+
+# What predict() needs of the `rows` that stand for the clusters: of a dist, nothing.
+prototype_space <- function(space, rows) {
+  if (space$kind != "given") {
+    return(space_rows(space, rows))
+  }
+  list(kind = "given", size = length(rows), labels = space$labels[rows], metric = space$metric)
 }
 
 describe_medoid_search <- function(algorithm, options, raw) {

@@ -48,7 +48,7 @@ cluster_representatives <- function(x, representatives = NULL, reject = Inf, ...
   fit <- if (is.atomic(representatives) && is.null(dim(representatives))) {
     assign_to_rows(space, as_medoid_rows(representatives, space, "representatives"), reject)
   } else {
-    assign_to_others(space, as_new_space(representatives, space, "representatives"), reject)
+    assign_to_others(space, outside_prototypes(representatives, space), reject)
   }
   new_representatives(fit, seq_len(fit$prototypes$size), space, reject)
 }
@@ -82,19 +82,34 @@ cluster_seeded <- function(x, labels, algorithm = "nearest", reject = Inf, ..., 
 }
 
 assign_to_rows <- function(space, rows, reject) {
-  found <- call_core(core_assign_medoids, space, NULL, rows, reject, label = "Assigning rows")
+  prototypes <- prototype_space(space, rows)
+  if (space$kind != "given" && length(rows) > many_prototypes) {
+    found <- nearest_prototypes(space, prototypes, reject)
+    found$cluster[rows] <- seq_along(rows)
+  } else {
+    found <- call_core(core_assign_medoids, space, NULL, rows, reject, label = "Assigning rows")
+  }
   list(
     cluster = found$cluster,
     distance = stats::setNames(found$distance, space$labels),
     representatives = stats::setNames(rows, space$labels[rows]),
-    prototypes = space_rows(space, rows)
+    prototypes = prototypes
   )
 }
 
-assign_to_others <- function(space, prototypes, reject) {
+outside_prototypes <- function(rows, space) {
+  # Their new items must be known by name when predict() meets them again.
+  if (!is.null(space$metric[["items"]])) {
+    space$metric$items <- union(space$metric$items, current(as_baskets(rows))$labels)
+  }
+  prototypes <- as_new_space(rows, space, "representatives")
   if (prototypes$size == 0) {
     stop_lode("{.arg representatives} must have at least one row.")
   }
+  prototypes
+}
+
+assign_to_others <- function(space, prototypes, reject) {
   c(nearest_prototypes(space, prototypes, reject), list(prototypes = prototypes))
 }
 
@@ -201,7 +216,9 @@ plot.lode_representatives <- function(x, ..., columns = NULL) {
     },
     caption = paste(
       c(
-        if (any(marked)) paste0("Rings mark the ", if (is.null(fit$seeds)) "representatives." else "seeds."),
+        if (any(marked)) {
+          paste0("Rings mark the ", if (is.null(fit$seeds)) "representatives." else "seeds.")
+        },
         if (!is.null(centers)) "Crosses are the representatives."
       ),
       collapse = " "

@@ -428,6 +428,153 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_medoids
+Rcpp::List core_medoids(const Rcpp::List& settings, SEXP rows, const Rcpp::List& given, bool traced);
+RcppExport SEXP _lode_core_medoids(SEXP settingsSEXP, SEXP rowsSEXP, SEXP givenSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_medoids(settings, rows, given, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_draw_medoids
+Rcpp::IntegerVector core_draw_medoids(const Rcpp::List& settings, SEXP rows, SEXP k, SEXP seed);
+RcppExport SEXP _lode_core_draw_medoids(SEXP settingsSEXP, SEXP rowsSEXP, SEXP kSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_draw_medoids(settings, rows, k, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_medoid_costs
+Rcpp::NumericVector core_medoid_costs(const Rcpp::List& settings, SEXP rows, const Rcpp::List& sets);
+RcppExport SEXP _lode_core_medoid_costs(SEXP settingsSEXP, SEXP rowsSEXP, SEXP setsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sets(setsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_medoid_costs(settings, rows, sets));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_assign_medoids
+Rcpp::List core_assign_medoids(const Rcpp::List& settings, SEXP rows, SEXP queries, SEXP medoids, double reject);
+RcppExport SEXP _lode_core_assign_medoids(SEXP settingsSEXP, SEXP rowsSEXP, SEXP queriesSEXP, SEXP medoidsSEXP, SEXP rejectSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type queries(queriesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type medoids(medoidsSEXP);
+    Rcpp::traits::input_parameter< double >::type reject(rejectSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_assign_medoids(settings, rows, queries, medoids, reject));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_choose_representatives
+Rcpp::IntegerVector core_choose_representatives(const Rcpp::List& settings, SEXP rows, double reject);
+RcppExport SEXP _lode_core_choose_representatives(SEXP settingsSEXP, SEXP rowsSEXP, SEXP rejectSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type reject(rejectSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_choose_representatives(settings, rows, reject));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_proclus
+Rcpp::List core_proclus(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::List& given, bool traced);
+RcppExport SEXP _lode_core_proclus(SEXP settingsSEXP, SEXP xSEXP, SEXP givenSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_proclus(settings, x, given, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_assign_subspaces
+Rcpp::IntegerVector core_assign_subspaces(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::NumericMatrix& centers, const Rcpp::List& columns, const Rcpp::NumericVector& radii);
+RcppExport SEXP _lode_core_assign_subspaces(SEXP settingsSEXP, SEXP xSEXP, SEXP centersSEXP, SEXP columnsSEXP, SEXP radiiSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type centers(centersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type radii(radiiSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_assign_subspaces(settings, x, centers, columns, radii));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_segmental
+Rcpp::NumericVector core_segmental(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::NumericMatrix& to, const Rcpp::List& columns);
+RcppExport SEXP _lode_core_segmental(SEXP settingsSEXP, SEXP xSEXP, SEXP toSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type to(toSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_segmental(settings, x, to, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_partition_hypergraph
+Rcpp::List core_partition_hypergraph(const Rcpp::List& settings, SEXP vertices, SEXP offsets, SEXP pins, const Rcpp::NumericVector& weights, SEXP capacities, SEXP starts, SEXP seed);
+RcppExport SEXP _lode_core_partition_hypergraph(SEXP settingsSEXP, SEXP verticesSEXP, SEXP offsetsSEXP, SEXP pinsSEXP, SEXP weightsSEXP, SEXP capacitiesSEXP, SEXP startsSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type vertices(verticesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offsets(offsetsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type pins(pinsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type capacities(capacitiesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_partition_hypergraph(settings, vertices, offsets, pins, weights, capacities, starts, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_hyperedge_distances
+Rcpp::NumericVector core_hyperedge_distances(const Rcpp::List& settings, SEXP labels, SEXP clusters);
+RcppExport SEXP _lode_core_hyperedge_distances(SEXP settingsSEXP, SEXP labelsSEXP, SEXP clustersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hyperedge_distances(settings, labels, clusters));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_vote_for_groups
+Rcpp::List core_vote_for_groups(const Rcpp::List& settings, SEXP labels, SEXP clusters, SEXP groups, SEXP k);
+RcppExport SEXP _lode_core_vote_for_groups(SEXP settingsSEXP, SEXP labelsSEXP, SEXP clustersSEXP, SEXP groupsSEXP, SEXP kSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_vote_for_groups(settings, labels, clusters, groups, k));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_nearest
 Rcpp::List core_nearest(const Rcpp::List& settings, SEXP space, SEXP queries, int k, SEXP dimnames);
 RcppExport SEXP _lode_core_nearest(SEXP settingsSEXP, SEXP spaceSEXP, SEXP queriesSEXP, SEXP kSEXP, SEXP dimnamesSEXP) {
@@ -1152,6 +1299,17 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_cover_rows", (DL_FUNC) &_lode_core_cover_rows, 4},
     {"_lode_core_first_rules", (DL_FUNC) &_lode_core_first_rules, 3},
     {"_lode_core_vote_nearest", (DL_FUNC) &_lode_core_vote_nearest, 7},
+    {"_lode_core_medoids", (DL_FUNC) &_lode_core_medoids, 4},
+    {"_lode_core_draw_medoids", (DL_FUNC) &_lode_core_draw_medoids, 4},
+    {"_lode_core_medoid_costs", (DL_FUNC) &_lode_core_medoid_costs, 3},
+    {"_lode_core_assign_medoids", (DL_FUNC) &_lode_core_assign_medoids, 5},
+    {"_lode_core_choose_representatives", (DL_FUNC) &_lode_core_choose_representatives, 3},
+    {"_lode_core_proclus", (DL_FUNC) &_lode_core_proclus, 4},
+    {"_lode_core_assign_subspaces", (DL_FUNC) &_lode_core_assign_subspaces, 5},
+    {"_lode_core_segmental", (DL_FUNC) &_lode_core_segmental, 4},
+    {"_lode_core_partition_hypergraph", (DL_FUNC) &_lode_core_partition_hypergraph, 8},
+    {"_lode_core_hyperedge_distances", (DL_FUNC) &_lode_core_hyperedge_distances, 3},
+    {"_lode_core_vote_for_groups", (DL_FUNC) &_lode_core_vote_for_groups, 5},
     {"_lode_core_nearest", (DL_FUNC) &_lode_core_nearest, 5},
     {"_lode_core_within", (DL_FUNC) &_lode_core_within, 5},
     {"_lode_core_dbscan", (DL_FUNC) &_lode_core_dbscan, 6},

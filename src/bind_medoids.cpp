@@ -87,9 +87,10 @@ Rcpp::List core_assign_medoids(const Rcpp::List& settings, SEXP rows, SEXP queri
   require_intact(Rf_xlength(medoids) > 0);
   const MedoidClusters fit =
       assign_to_medoids(session.context(), *space, places(medoids, space->queries()), reject);
-  return Rcpp::List::create(
-      Rcpp::Named("cluster") = to_r(fit.labels, 1), Rcpp::Named("distance") = numbers(fit.distances),
-      Rcpp::Named("size") = to_r(fit.sizes), Rcpp::Named("costs") = numbers(fit.costs));
+  return Rcpp::List::create(Rcpp::Named("cluster") = to_r(fit.labels, 1),
+                            Rcpp::Named("distance") = numbers(fit.distances),
+                            Rcpp::Named("size") = to_r(fit.sizes),
+                            Rcpp::Named("costs") = numbers(fit.costs));
 }
 
 // [[Rcpp::export(rng = false)]]

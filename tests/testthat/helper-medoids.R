@@ -3,9 +3,13 @@ medoid_cost <- function(d, medoids) sum(do.call(pmin, lapply(medoids, function(m
 # The cost after each swap of a medoid (row) with another row (column).
 swap_costs <- function(d, medoids) {
   others <- setdiff(seq_len(nrow(d)), medoids)
-  outer(seq_along(medoids), others, Vectorize(function(m, row) {
-    medoid_cost(d, replace(medoids, m, row))
-  }))
+  outer(
+    seq_along(medoids),
+    others,
+    Vectorize(function(m, row) {
+      medoid_cost(d, replace(medoids, m, row))
+    })
+  )
 }
 
 # Clusters that are normal in their own `sizes[i]` columns and uniform in the others, and a share

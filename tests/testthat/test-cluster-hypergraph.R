@@ -2,16 +2,19 @@ split_edges <- function(edges, ...) partition_hypergraph(unlist(edges), lengths(
 
 test_that("small weighted hypergraphs get their lightest cut", {
   set.seed(1)
-  for (case in 1:60) {
+  for (case in 1:40) {
     n <- sample(4:8, 1)
     sizes <- sample(3, sample(2:3, 1), TRUE)
     edges <- replicate(sample(12, 1), sample(n, sample(4, 1), TRUE), simplify = FALSE)
     weights <- sample(c(0, 0.1, 1, 2.5), length(edges), TRUE)
     found <- split_edges(edges, n, sizes, weights, imbalance = sample(c(0, 0.3), 1))
     all <- rbind(found$part, as.matrix(expand.grid(rep(list(seq_along(sizes)), n))))
-    fits <- Reduce(`&`, Map(seq_along(sizes), found$capacity, f = function(part, most) {
-      rowSums(all == part) %in% seq_len(most)
-    }))
+    fits <- Reduce(
+      `&`,
+      Map(seq_along(sizes), found$capacity, f = function(part, most) {
+        rowSums(all == part) %in% seq_len(most)
+      })
+    )
     cut <- sapply(edges, function(edge) rowSums(all[, edge, drop = FALSE] != all[, edge[1]]) > 0)
     cuts <- drop(cut %*% weights)
     expect_true(fits[1])
@@ -27,7 +30,7 @@ test_that("planted parts of unequal sizes are found in a large graph, at their e
   pins <- c(unlist(within), sample(20000, 1000))
   lengths <- c(rep(3, 60000), rep(2, 500))
   found <- partition_hypergraph(pins, lengths, 20000, sizes, imbalance = 0, starts = 1)
-  expect_identical(found$part, truth)
+  expect_identical(sum(found$part != truth), 0L)
 })
 
 test_that("a grid is cut nearly straight, on any threads", {

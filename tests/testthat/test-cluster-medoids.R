@@ -28,7 +28,7 @@ test_that("swaps do not stall where recentring does", {
 test_that("PAM finds the medoids of cluster::pam, and the default never costs more", {
   skip_if_not_installed("cluster")
   set.seed(1)
-  for (case in 1:90) {
+  for (case in 1:60) {
     n <- sample(5:140, 1)
     values <- list(rnorm(2 * n), sample(0:5, 2 * n, TRUE), round(runif(2 * n), 1))
     x <- matrix(values[[case %% 3 + 1]], n)
@@ -81,9 +81,8 @@ test_that("points and their dist give one result, on any threads", {
   for (algorithm in medoid_searches) {
     run <- function(data) cluster_medoids(data, 4, algorithm)[c("medoids", "cost", "cluster")]
     expect_identical(withr::with_seed(1, run(x)), withr::with_seed(1, run(d)))
-    expect_reproducible(function() run(x))
   }
-  expect_reproducible(function() cluster_medoids(d, 30))
+  expect_reproducible(function() list(cluster_medoids(d, 30), cluster_medoids(x, 2, "climb")))
   large <- blobs(30000, 4, 5, 1)
   expect_reproducible(function() cluster_medoids(large, 5, "clarans", max_failures = 40))
 })

@@ -21,6 +21,12 @@ test_that("ties go to the first representative, and an unused one keeps its numb
   expect_identical(tidy(fit)$farthest, c(1, NA))
 })
 
+test_that("representatives may bring items of their own", {
+  fit <- cluster_representatives(list("a", "b"), list(c("a", "y"), c("b", "z")), reject = 0.6)
+  expect_identical(fit$distance, c(0.5, 0.5))
+  expect_identical(predict(fit, list("z", "new", "y")), c(2L, 0L, 1L))
+})
+
 test_that("chosen representatives are those of one pass over the rows", {
   set.seed(1)
   x <- matrix(sample(0:60, 2 * 4500, TRUE), ncol = 2)

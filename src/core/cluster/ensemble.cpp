@@ -29,28 +29,29 @@ void hyperedge_distances(Context& context, const Labelings& labelings, Span<doub
   }
   std::fill(distances.begin(), distances.end(), 1.0);
   context.plan(count * (count - 1) / 2);
-  parallel_for(
-      context, count, count * count * labelings.rows(), [&](std::size_t a, Context& worker) {
-        const Span<const Index> left = labelings.labels(a);
-        std::vector<Index> table;
-        for (std::size_t b = a + 1; b < count; ++b) {
-          const Span<const Index> right = labelings.labels(b);
-          const std::size_t width = labelings.clusters(b) + 1;
-          table.assign((labelings.clusters(a) + 1) * width, 0);
-          for (std::size_t i = 0; i < left.size(); ++i) ++table[left[i] * width + right[i]];
-          for (std::size_t p = 0; p < labelings.clusters(a); ++p) {
-            const std::size_t e = labelings.first_edge(a) + p;
-            for (std::size_t q = 0; q + 1 < width; ++q) {
-              const std::size_t f = labelings.first_edge(b) + q;
-              const double both = table[(p + 1) * width + q + 1];
-              distances[e * (2 * edges - e - 1) / 2 + (f - e - 1)] =
-                  1 - both / (sizes[e] + sizes[f] - both);
-            }
-          }
-          worker.tick(left.size() + table.size());
-          worker.advance(1);
-        }
-      });
+  parallel_for(context, count, count * count * labelings.rows(),
+               [&](std::size_t a, Context& worker) {
+                 const Span<const Index> left = labelings.labels(a);
+                 std::vector<Index> table;
+                 for (std::size_t b = a + 1; b < count; ++b) {
+                   const Span<const Index> right = labelings.labels(b);
+                   const std::size_t width = labelings.clusters(b) + 1;
+                   table.assign((labelings.clusters(a) + 1) * width, 0);
+                   for (std::size_t i = 0; i < left.size(); ++i)
+                     ++table[left[i] * width + right[i]];
+                   for (std::size_t p = 0; p < labelings.clusters(a); ++p) {
+                     const std::size_t e = labelings.first_edge(a) + p;
+                     for (std::size_t q = 0; q + 1 < width; ++q) {
+                       const std::size_t f = labelings.first_edge(b) + q;
+                       const double both = table[(p + 1) * width + q + 1];
+                       distances[e * (2 * edges - e - 1) / 2 + (f - e - 1)] =
+                           1 - both / (sizes[e] + sizes[f] - both);
+                     }
+                   }
+                   worker.tick(left.size() + table.size());
+                   worker.advance(1);
+                 }
+               });
 }
 
 MetaVotes vote_for_groups(Context& context, const Labelings& labelings, Span<const Index> groups,

@@ -33,7 +33,7 @@ class Labelings {
 void hyperedge_distances(Context& context, const Labelings& labelings, Span<double> distances);
 
 struct MetaVotes {
-  std::vector<Index> groups;  // By row; -1 if it is in no hyperedge.
+  std::vector<Index> groups;       // By row; -1 if it is in no hyperedge.
   std::vector<double> confidence;  // That group's part of the row's strengths.
 };
 

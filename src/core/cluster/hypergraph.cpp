@@ -39,50 +39,114 @@ std::vector<double> strengths(const HypergraphLevel& level) {
   return strengths;
 }
 
-// Fills one part after another from a random vertex, always with the vertex that has the largest
-// share of its ties in the part, until the part has its share of the vertices that are left.
-std::vector<Index> grow_parts(Context& context, const HypergraphLevel& level,
-                              Span<const Index> capacities, Random& random) {
-  const std::vector<double> strength = strengths(level);
-  std::vector<Index> seeds = shuffled_vertices(level.vertices(), random);
-  std::vector<Index> parts(level.vertices(), kNone);
-  std::vector<double> pull(level.vertices());
-  std::vector<Index> pulled_by(level.vertices(), kNone);
-  std::vector<Index> pulled;
-  std::size_t free = level.vertices();
-  double load = 0;
-  for (std::size_t v = 0; v < level.vertices(); ++v) load += level.size(v);
-  double capacity = std::accumulate(capacities.begin(), capacities.end(), 0.0);
-
-  const auto last = static_cast<Index>(capacities.size() - 1);
-  for (Index part = 0; part < last; ++part) {
-    const double leave = load * (1 - capacities[part] / capacity);
-    capacity -= capacities[part];
-    std::priority_queue<std::pair<double, Index>> queue;
-    do {
-      while (!queue.empty() && parts[queue.top().second] != kNone) queue.pop();
-      while (parts[seeds.back()] != kNone) seeds.pop_back();
-      const Index vertex = queue.empty() ? seeds.back() : queue.top().second;
-      parts[vertex] = part;
-      load -= level.size(vertex);
-      --free;
-      for (const Pin& edge : level.edges_of(vertex)) {
-        for (const Pin& pin : level.pins(edge.id)) {
-          if (parts[pin.id] != kNone) continue;
-          const Index before = std::exchange(pulled_by[pin.id], vertex);
-          if (before != vertex) pulled.push_back(pin.id);
-          if (before != kNone && parts[before] != part) pull[pin.id] = 0;
-          pull[pin.id] += level.tie(edge.id) * edge.count * pin.count;
-        }
-        context.tick(4 * level.pins(edge.id).size());
-      }
-      for (const Index other : pulled) queue.emplace(pull[other] / strength[other], other);
-      pulled.clear();
-    } while (load > leave + 0.5 && free > static_cast<std::size_t>(last - part));
+// Makes one part after another from a random vertex, always adding the vertex that has the largest
+// share of its ties in it. Where the parts differ in size, it becomes the one at whose size it is
+// tied most loosely to the rest.
+class Grower {
+ public:
+  Grower(const HypergraphLevel& level, Random& random)
+      : level_(level),
+        strengths_(strengths(level)),
+        seeds_(shuffled_vertices(level.vertices(), random)),
+        taken_(level.vertices()),
+        pulls_(level.vertices()),
+        free_(level.vertices()) {
+    for (std::size_t v = 0; v < level.vertices(); ++v) load_ += level.size(v);
   }
-  std::replace(parts.begin(), parts.end(), kNone, last);
-  return parts;
-}
+
+  std::vector<Index> grow(Context& context, Span<const Index> capacities) {
+    std::vector<Index> open(capacities.size());
+    std::iota(open.begin(), open.end(), 0);
+    std::stable_sort(open.begin(), open.end(),
+                     [&](Index a, Index b) { return capacities[a] < capacities[b]; });
+    std::vector<Index> parts(level_.vertices(), kNone);
+    while (open.size() > 1) {
+      const Index part = grow_one(context, capacities, open);
+      for (const Index vertex : members_) parts[vertex] = part;
+      open.erase(std::find(open.begin(), open.end(), part));
+    }
+    std::replace(parts.begin(), parts.end(), kNone, open[0]);
+    return parts;
+  }
+
+ private:
+  struct Pull {
+    double ties = 0;
+    std::size_t step = 0;  // When it last rose.
+  };
+
+  // Leaves the part's vertices in `members_`. `open` is in ascending order of capacity.
+  Index grow_one(Context& context, Span<const Index> capacities, const std::vector<Index>& open) {
+    double capacity = 0;
+    for (const Index part : open) capacity += capacities[part];
+    members_.clear();
+    queue_ = {};
+    first_step_ = step_ + 1;
+    double size = 0;
+    double cut = 0;
+    std::tuple<double, Index, std::size_t> best{0, kNone, 0};  // Looseness, part, members.
+    for (const Index part : open) {
+      while (members_.empty() ||
+             (size + 0.5 < load_ * capacities[part] / capacity && free_ >= open.size())) {
+        const Index vertex = next_vertex();
+        size += level_.size(vertex);
+        cut +=
+            strengths_[vertex] - 2 * (pulls_[vertex].step < first_step_ ? 0 : pulls_[vertex].ties);
+        take(context, vertex);
+      }
+      const decltype(best) now{cut / (size * (load_ - size)), part, members_.size()};
+      if (std::get<1>(best) == kNone || now < best) best = now;
+    }
+    for (; members_.size() > std::get<2>(best); members_.pop_back()) {
+      taken_[members_.back()] = false;
+      seeds_.push_back(members_.back());
+      ++free_;
+    }
+    for (const Index vertex : members_) load_ -= level_.size(vertex);
+    return std::get<1>(best);
+  }
+
+  Index next_vertex() {
+    while (!queue_.empty() && taken_[queue_.top().second]) queue_.pop();
+    while (taken_[seeds_.back()]) seeds_.pop_back();
+    return queue_.empty() ? seeds_.back() : queue_.top().second;
+  }
+
+  void take(Context& context, Index vertex) {
+    taken_[vertex] = true;
+    members_.push_back(vertex);
+    --free_;
+    ++step_;
+    for (const Pin& edge : level_.edges_of(vertex)) {
+      const double tie = level_.tie(edge.id) * edge.count;
+      for (const Pin& pin : level_.pins(edge.id)) {
+        Pull& pull = pulls_[pin.id];
+        if (pull.step != step_) {
+          if (pull.step < first_step_) pull.ties = 0;
+          pull.step = step_;
+          if (!taken_[pin.id]) pulled_.push_back(pin.id);
+        }
+        pull.ties += tie * pin.count;
+      }
+      context.tick(4 * level_.pins(edge.id).size());
+    }
+    for (const Index other : pulled_) queue_.emplace(pulls_[other].ties / strengths_[other], other);
+    pulled_.clear();
+  }
+
+  const HypergraphLevel& level_;
+  std::vector<double> strengths_;
+  std::vector<Index> seeds_;
+  std::vector<bool> taken_;
+  std::vector<Pull> pulls_;
+  std::size_t free_;
+  double load_ = 0;  // The original vertices that no finished part holds.
+  std::size_t step_ = 0;
+  std::size_t first_step_ = 0;
+  std::vector<Index> members_;
+  std::vector<Index> pulled_;
+  std::priority_queue<std::pair<double, Index>> queue_;
+};
 
 // Levels above a finest one, which it does not own.
 class Hierarchy {
@@ -121,15 +185,16 @@ Attempt run_start(Context& context, const HypergraphLevel& level, Span<const Ind
                   Index largest_group, Random& random) {
   const std::size_t k = capacities.size();
   Hierarchy hierarchy(level);
-  while (hierarchy.top().vertices() > kVerticesPerPart * k &&
-         hierarchy.add(context, hierarchy.top().group_neighbors(context, largest_group, random), k)) {
+  while (
+      hierarchy.top().vertices() > kVerticesPerPart * k &&
+      hierarchy.add(context, hierarchy.top().group_neighbors(context, largest_group, random), k)) {
   }
   // As many tries as cost about what the finer levels do.
   const std::size_t tries =
       std::clamp<std::size_t>(level.pin_count() / (4 * hierarchy.top().pin_count() + 1), 2, 12);
   Attempt best;
   for (std::size_t i = 0; i < tries; ++i) {
-    Attempt attempt{grow_parts(context, hierarchy.top(), capacities, random), {}};
+    Attempt attempt{Grower(hierarchy.top(), random).grow(context, capacities), {}};
     attempt.score = refine_parts(context, hierarchy.top(), capacities, i % 2 == 0, attempt.parts);
     if (best.score < attempt.score) best = std::move(attempt);
   }

@@ -182,7 +182,8 @@ void HypergraphLevel::list_incidences(Context& context) {
   for (const bool large_ones : {true, false}) {
     for (std::size_t e = 0; e < edges(); ++e) {
       if (large(e) != large_ones) continue;
-      for (const Pin& pin : pins(e)) incidences_[next[pin.id]++] = {static_cast<Index>(e), pin.count};
+      for (const Pin& pin : pins(e))
+        incidences_[next[pin.id]++] = {static_cast<Index>(e), pin.count};
       context.tick(4 * pins(e).size());
     }
   }

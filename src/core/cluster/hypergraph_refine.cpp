@@ -50,7 +50,8 @@ class Refiner {
     CutGain score;
     for (std::size_t e = 0; e < level_.edges(); ++e) {
       if (spans_[e] == 1) score.uncut += level_.weight(e);
-      for (const Pin& share : shares(e)) score.ties += level_.tie(e) * share.count * share.count / 2;
+      for (const Pin& share : shares(e))
+        score.ties += level_.tie(e) * share.count * share.count / 2;
     }
     return score;
   }
@@ -200,7 +201,8 @@ class Refiner {
       push(v, best_move(v, false).gain);
     }
 
-    const std::size_t patience = 16 + std::min(level_.vertices() / 4, 200 + level_.vertices() / 100);
+    const std::size_t patience =
+        16 + std::min(level_.vertices() / 4, 200 + level_.vertices() / 100);
     std::vector<std::pair<Index, Index>> history;  // A vertex and the part that it left.
     std::size_t kept = 0;
     CutGain total;
@@ -225,7 +227,8 @@ class Refiner {
       }
       update_neighbors(entry.vertex);
     }
-    for (; history.size() > kept; history.pop_back()) move(history.back().first, history.back().second);
+    for (; history.size() > kept; history.pop_back())
+      move(history.back().first, history.back().second);
     return kept > level_.vertices() / 1000;
   }
 

@@ -69,8 +69,8 @@ std::size_t expected_steps(const MedoidsOptions& options, std::size_t rows) {
 
 // Reading a stored distance costs about as much as computing one in a dozen dimensions.
 bool worth_storing(const Space& space, const MedoidsOptions& options) {
-  const bool passes = options.search == MedoidSearch::pam ||
-                      options.search == MedoidSearch::faster_pam;
+  const bool passes =
+      options.search == MedoidSearch::pam || options.search == MedoidSearch::faster_pam;
   return passes && space.size() <= 8192 && dynamic_cast<const GivenSpace*>(&space) == nullptr &&
          (space.size() <= 1024 || space.work() >= 16);
 }
@@ -90,7 +90,8 @@ MedoidsResult find_medoids(Context& context, const Space& space, const MedoidsOp
   std::vector<MedoidSet> sets(starts);
   context.plan(expected_steps(options, n));
   // On many rows, each start can use all threads itself.
-  const std::size_t work = n > 20'000 ? 0 : starts * n * std::max<std::size_t>(n, 200) * space.work();
+  const std::size_t work =
+      n > 20'000 ? 0 : starts * n * std::max<std::size_t>(n, 200) * space.work();
   parallel_for(context, starts, work, [&](std::size_t start, Context& worker) {
     sets[start] = run_start(worker, space, options, start, nullptr);
   });

@@ -40,9 +40,8 @@ SubspaceFit settle(Context& context, MatrixView x, Buffer<Index> labels, const P
 template <class Key>
 void keep_lowest(std::vector<Index>& rows, std::size_t count, Key key) {
   count = std::clamp<std::size_t>(count, 1, rows.size());
-  std::nth_element(rows.begin(), rows.begin() + count - 1, rows.end(), [&](Index a, Index b) {
-    return std::pair(key(a), a) < std::pair(key(b), b);
-  });
+  std::nth_element(rows.begin(), rows.begin() + count - 1, rows.end(),
+                   [&](Index a, Index b) { return std::pair(key(a), a) < std::pair(key(b), b); });
   rows.resize(count);
   std::sort(rows.begin(), rows.end());
 }
@@ -56,7 +55,8 @@ struct Weaknesses {
       : clusters(fit.subspaces.columns.size()), rows(x.rows()) {
     const SubspaceLabels now = assign_to_subspaces(context, x, fit.subspaces);
     std::vector<double> losses(clusters.size());
-    for (std::size_t i = 0; i < x.rows(); ++i) losses[now.labels[i]] += now.second[i] - now.nearest[i];
+    for (std::size_t i = 0; i < x.rows(); ++i)
+      losses[now.labels[i]] += now.second[i] - now.nearest[i];
     std::iota(clusters.begin(), clusters.end(), 0);
     keep_lowest(clusters, 3, [&](Index c) { return losses[c]; });
     std::sort(clusters.begin(), clusters.end(),
