@@ -7,7 +7,9 @@
 #' * `"mcla"` (meta-clustering) groups the hyperedges into `k` by average linkage on their Jaccard
 #'   distances. A row's strength in a group is the share of the group's hyperedges that hold it, and
 #'   it joins its strongest group, the first on a tie. A group that wins no row gives no cluster, so
-#'   there may be fewer than `k`. It takes at most 20,000 hyperedges.
+#'   there may be fewer than `k`. It suits members with about `k` clusters of some size: a tiny
+#'   cluster resembles no other, and can take a group for itself. It takes at most 20,000
+#'   hyperedges.
 #' * `"hgpa"` (hypergraph partitioning) splits the rows into `k` parts that cut few hyperedges, none
 #'   with more than `(1 + imbalance) * n / k` rows, rounded up. It thus suits clusters of about
 #'   equal size only. The search is a heuristic. Among equal cuts, as when the members disagree so

@@ -64,7 +64,7 @@ cluster_ensemble <- function(
   methods <- rep_len(methods, members) |> stats::setNames(rep_len(names(methods), members))
   seen <- ensemble_share(share, vary, x)
 
-  labels <- matrix(0L, nrow(x), members, dimnames = list(NULL, make.unique(names(methods), " ")))
+  labels <- matrix(0L, nrow(x), members, dimnames = list(NULL, member_names(names(methods))))
   rownames(labels) <- if (is.matrix(x) || .row_names_info(x) > 0) rownames(x)
   columns <- list()
   for (j in cli::cli_progress_along(methods, "Members")) {
@@ -84,6 +84,12 @@ cluster_ensemble <- function(
   fit$generation <- describe_members(unique(names(methods)), vary, seen)
   fit$columns <- if (vary == "columns") columns
   new_clustering(fit, "lode_ensemble", ensemble_points(x))
+}
+
+# Names that occur several times are numbered.
+member_names <- function(names) {
+  turns <- stats::ave(seq_along(names), names, FUN = seq_along)
+  ifelse(names %in% names[turns > 1], paste(names, turns), names)
 }
 
 # Given methods get a data frame as it is, since they may take columns that are not numbers.

@@ -106,7 +106,7 @@ plot.lode_medoids_trace <- function(x, ..., type = "steps", columns = NULL) {
       arrow = ggplot2::arrow(length = ggplot2::unit(1.5, "mm"))
     ) +
     geom_row_names(points, about$rows) +
-    ggplot2::facet_wrap("panel", ncol = ceiling(sqrt(length(drawn)))) +
+    ggplot2::facet_wrap("panel", ncol = if (length(drawn) == 4) 2 else 3) +
     plane_axes(placed$plane, points) +
     ggplot2::theme(panel.border = ggplot2::element_rect(fill = NA, colour = "grey80")) +
     ggplot2::labs(
@@ -121,6 +121,7 @@ plot_medoid_costs <- function(steps, about) {
   steps$outcome <- factor(steps$kept, c(TRUE, FALSE), c("kept", "rejected"))
   start_plot(steps, ggplot2::aes(.data$step, .data$cost)) +
     geom_rows(nrow(steps), ggplot2::aes(colour = .data$outcome)) +
+    ggplot2::geom_point(data = steps[steps$kept, ], colour = palette_lode[["red"]], size = 2) +
     (if (nrow(steps) > 1) ggplot2::geom_step(ggplot2::aes(y = .data$best), colour = "grey30")) +
     ggplot2::scale_x_continuous(breaks = whole_breaks) +
     ggplot2::scale_colour_manual(

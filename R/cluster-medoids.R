@@ -22,8 +22,9 @@
 #' * `"auto"` is `"fasterpam"`; but `"pam"` for a trace, and `"sample"` with `sample_size` or for
 #'   more than 20,000 rows that come without a `dist` and without first `medoids`.
 #'
-#' None needs all distances in memory. The two kinds of PAM store them for up to 8,192 rows (270 MB)
-#' if that saves time; beyond, their memory is linear in the rows, while their time is quadratic.
+#' None needs all distances in memory. The two kinds of PAM store them for up to 12,000 rows
+#' (580 MB) if that saves time; beyond, their memory is linear in the rows, but their time
+#' quadratic.
 #'
 #' @section Conventions:
 #' * Clusters are numbered in the order of their medoids' rows.

@@ -219,7 +219,14 @@ plot.lode_representatives <- function(x, ..., columns = NULL) {
         if (any(marked)) {
           paste0("Rings mark the ", if (is.null(fit$seeds)) "representatives." else "seeds.")
         },
-        if (!is.null(centers)) "Crosses are the representatives."
+        if (!is.null(centers)) "Crosses are the representatives.",
+        if (!is.null(fit$classes)) {
+          paste0(
+            "\nClasses: ",
+            clip_text(toString(paste(seq_along(fit$classes), fit$classes)), 70),
+            "."
+          )
+        }
       ),
       collapse = " "
     )

@@ -82,8 +82,9 @@ the new set if it costs less, and ends after \code{max_failures} in a row that d
 more than 20,000 rows that come without a \code{dist} and without first \code{medoids}.
 }
 
-None needs all distances in memory. The two kinds of PAM store them for up to 8,192 rows (270 MB)
-if that saves time; beyond, their memory is linear in the rows, while their time is quadratic.
+None needs all distances in memory. The two kinds of PAM store them for up to 12,000 rows
+(580 MB) if that saves time; beyond, their memory is linear in the rows, but their time
+quadratic.
 }
 
 \section{Conventions}{

@@ -67,11 +67,11 @@ std::size_t expected_steps(const MedoidsOptions& options, std::size_t rows) {
   return 6 * options.starts * options.climb.max_failures;
 }
 
-// Reading a stored distance costs about as much as computing one in a dozen dimensions.
+// Reading a stored distance costs about as much as computing one in two dozen dimensions.
 bool worth_storing(const Space& space, const MedoidsOptions& options) {
   const bool passes =
       options.search == MedoidSearch::pam || options.search == MedoidSearch::faster_pam;
-  return passes && space.size() <= 8192 && dynamic_cast<const GivenSpace*>(&space) == nullptr &&
+  return passes && space.size() <= 12'000 && dynamic_cast<const GivenSpace*>(&space) == nullptr &&
          (space.size() <= 1024 || space.work() >= 16);
 }
 

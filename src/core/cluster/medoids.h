@@ -29,7 +29,7 @@ struct MedoidsResult {
 };
 
 // Seeks the k rows to which the distances of all rows, each to the nearest, have the least sum.
-// Memory is linear in the rows, but for a store of all pairs of at most 8,192 rows where that
+// Memory is linear in the rows, but for a store of all pairs of at most 12,000 rows where that
 // saves time. `trace` records the winning start.
 MedoidsResult find_medoids(Context& context, const Space& space, const MedoidsOptions& options,
                            Trace* trace);
