@@ -46,14 +46,6 @@ clustering_headline <- function(fit, noise = "noise") {
   )
 }
 
-# The first `n` rows and the first columns of a table of clusters.
-print_cluster_table <- function(clusters, n) {
-  print_rows(clusters[seq_len(min(ncol(clusters), 11))], check_count(n, 0, infinite = TRUE))
-  if (ncol(clusters) > 11) {
-    say("... and ", counted(ncol(clusters) - 11, "more column"))
-  }
-}
-
 #' @rdname lode_clustering
 #' @export
 as.data.frame.lode_clustering <- function(x, ...) {
