@@ -131,7 +131,8 @@ place_sets <- function(x, metric, arg, converted = FALSE) {
       if (converted) x else as_new_columns(x, metric$like, arg),
       metric$like,
       counting,
-      arg
+      arg,
+      isTRUE(metric$skip_missing)
     )
   }
   metric$universe <- sets$universe
@@ -165,12 +166,13 @@ group_items <- function(rows, items, size, universe) {
 
 # A nominal column has an item for each level, and one for all unseen values. A mismatch in it is
 # two items, so where mismatches are counted, FALSE must be an item too.
-table_sets <- function(x, like, counting, arg) {
+# With `skip_missing`, a missing value is no item.
+table_sets <- function(x, like, counting, arg, skip_missing = FALSE) {
   nominal <- vapply(like, is.factor, NA)
   both <- counting && any(nominal)
   widths <- ifelse(nominal, vapply(like, nlevels, 1L), as.integer(both)) + 1L
   starts <- cumsum(widths) - widths
-  codes <- Map(set_codes, x, like, names(x), arg, both)
+  codes <- Map(set_codes, x, like, names(x), arg, both, skip_missing)
   rows <- lapply(codes, function(code) which(code > 0L))
   items <- Map(function(code, row, start) code[row] + start, codes, rows, starts)
   c(
@@ -190,7 +192,11 @@ table_sets <- function(x, like, counting, arg) {
 }
 
 # Each row's item among those of one column, from 1; 0 for none.
-set_codes <- function(column, like, name, arg, both) {
+set_codes <- function(column, like, name, arg, both, skip_missing = FALSE) {
+  if (skip_missing && anyNA(column)) {
+    known <- !is.na(column)
+    return(replace(integer(length(column)), known, set_codes(column[known], like, name, arg, both)))
+  }
   if (anyNA(column)) {
     stop_lode(c(
       "Column {quoted(name)} of {.arg {arg}} is missing in rows {some(which(is.na(column)))}.",

@@ -152,7 +152,7 @@ geom_boxes <- function(boxes, mapping = NULL, ...) {
 }
 
 # Outlines, thicker towards the root. The root's own tells nothing, unless it is the only page.
-geom_regions <- function(regions, labelled) {
+geom_regions <- function(regions, labelled, flat) {
   regions <- regions[regions$depth > 0 | regions$leaf, ]
   regions$width <- ifelse(regions$leaf, 0.3, 0.3 + 1.2 * 0.6^regions$depth)
   leaves <- regions[regions$leaf, ]
@@ -167,11 +167,14 @@ geom_regions <- function(regions, labelled) {
     ggplot2::scale_linewidth_identity(),
     if (labelled) {
       ggplot2::geom_text(
-        ggplot2::aes(.data$xmin, .data$ymin, label = paste0("P", .data$page)),
+        ggplot2::aes(
+          (.data$xmin + .data$xmax) / 2,
+          (.data$ymin + .data$ymax) / 2,
+          label = page_names(.data$page)
+        ),
         leaves,
         inherit.aes = FALSE,
-        hjust = -0.3,
-        vjust = -0.4,
+        vjust = if (flat) 3 else 0.5,
         size = 2.6,
         colour = palette_lode[["blue"]]
       )
@@ -195,13 +198,18 @@ draw_index <- function(fit, view, objects, layers, caption = NULL) {
   ratio <- diff(view$limits$y) / diff(view$limits$x)
   picture <- start_plot(objects, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_blank() +
+    ggplot2::geom_blank(data = view$limits[!view$plane$flat, ]) +
     layers +
     (if (fit$tree$rules$boxes == 1) {
       geom_boxes(objects, by_mark, fill = "grey50", alpha = 0.15, linewidth = 0.3)
     } else {
       geom_rows(if (is.null(objects$panel)) rows else 300 + rows, by_mark)
     }) +
-    geom_row_names(objects, if (is.null(objects$panel)) rows else 2 * rows) +
+    (if (is.null(objects$panel)) {
+      geom_row_names(objects, rows)
+    } else if (rows <= 15) {
+      ggplot2::geom_text(ggplot2::aes(label = .data$row), vjust = -0.8, size = 2, colour = "grey20")
+    }) +
     ggplot2::scale_colour_manual(
       values = c("FALSE" = "grey25", "TRUE" = palette_lode[["red"]]),
       guide = "none"
@@ -223,7 +231,11 @@ plot_index_regions <- function(fit, pages, columns, query) {
   top <- top_pages(pages, 600)
   objects <- view$objects
   objects$marked <- objects$number %in% query$rows[[1]]
-  layers <- geom_regions(index_regions(fit, pages, top$places, view), sum(pages$leaf) <= 25)
+  layers <- geom_regions(
+    index_regions(fit, pages, top$places, view),
+    sum(pages$leaf) <= 25,
+    view$plane$flat
+  )
   notes <- top$note
   if (index_types[fit$tree$rules$type] == "sorted" && nrow(fit$points) <= 300) {
     layers <- c(layers, ggplot2::geom_path(data = objects[fit$tree$rows + 1, ], colour = "grey75"))

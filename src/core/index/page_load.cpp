@@ -121,7 +121,8 @@ Buffer<Index> sort_rows(Context& context, const PageDraft& draft) {
     for (const Span<Index> run : std::exchange(runs, {})) {
       context.tick(8 * run.size());
       if (run.size() < 64) {
-        std::sort(run.begin(), run.end(), [&](Index a, Index b) { return sorts_before(draft, a, b); });
+        std::sort(run.begin(), run.end(),
+                  [&](Index a, Index b) { return sorts_before(draft, a, b); });
         continue;
       }
       for (std::size_t i = 0; i < run.size(); ++i) values[i] = draft.keys()(run[i], j);
