@@ -51,15 +51,6 @@ find_in_box <- function(x, lower, upper = lower, relation = "overlaps") {
   if (indexed) structure(rows, pages = found$pages) else rows
 }
 
-most_index_hits <- 2e8
-
-too_many_hits <- function(advice) {
-  stop_lode(
-    c("The queries would find more than {big(most_index_hits)} rows in all.", i = advice),
-    class = "lode_error_limit"
-  )
-}
-
 # `fit` has `points`, and a `tree` if it is an index.
 search_boxes <- function(fit, lower, upper, relation) {
   lower <- as_corners(lower, fit$points, "lower")
@@ -76,9 +67,9 @@ search_boxes <- function(fit, lower, upper, relation) {
     lower,
     upper,
     relation,
-    most_index_hits,
+    most_neighbors,
     label = "Searching",
-    on_limit = function(unit) too_many_hits("Use smaller boxes, or fewer at a time.")
+    on_limit = function(unit) refuse_neighbors("upper")
   )
   c(found, list(lower = lower, upper = upper))
 }
@@ -104,15 +95,9 @@ as_corners <- function(x, like, arg) {
 # find_nearest() on an index.
 index_nearest <- function(index, query, k, metric, trace) {
   job <- index_job(index, query, metric, trace)
-  available <- nrow(job$fit$points) - job$own
-  if (k > available) {
-    stop_lode(
-      "{.arg k} is {big(k)}, but the index has only {counted(max(0, available), unit)}.",
-      unit = if (job$own) "other row" else "row"
-    )
-  }
-  if (k * nrow(job$query) > most_index_hits) {
-    too_many_hits("Lower {.arg k}, or ask for fewer rows at a time.")
+  check_neighbor_count(k, list(size = nrow(job$fit$points)), job$own)
+  if (k * nrow(job$query) > most_neighbors) {
+    refuse_neighbors("k")
   }
   found <- call_core(
     core_index_nearest,
@@ -123,6 +108,9 @@ index_nearest <- function(index, query, k, metric, trace) {
     k,
     label = "Searching"
   )
+  if (!is.null(rownames(job$query))) {
+    rownames(found$index) <- rownames(found$distance) <- rownames(job$query)
+  }
   index_answer(found, job, k, Inf)
 }
 
@@ -136,10 +124,11 @@ index_within <- function(index, query, radius, metric, trace) {
     job$own,
     job$metric,
     radius,
-    most_index_hits,
+    most_neighbors,
     label = "Searching",
-    on_limit = function(unit) too_many_hits("Lower {.arg radius}, or ask for fewer rows at a time.")
+    on_limit = function(unit) refuse_neighbors("radius")
   )
+  names(found$index) <- names(found$distance) <- rownames(job$query)
   index_answer(found, job, Inf, radius)
 }
 
@@ -154,7 +143,14 @@ index_job <- function(index, query, metric, trace) {
     }
     check_traceable(nrow(fit$points), 1000, "the number of rows")
   }
-  metric <- check_choice(metric %||% "euclidean", c("euclidean", "manhattan"), "metric")
+  metric <- as_metric(metric %||% "euclidean")
+  if (!metric$name %in% metrics || !is.null(metric$weights)) {
+    stop_lode(c(
+      "On an index, {.arg metric} must be \"euclidean\" or \"manhattan\", without weights.",
+      i = "For any other, search the data itself."
+    ))
+  }
+  metric <- check_choice(metric$name, metrics)
   list(fit = fit, query = query, own = own, metric = metric, trace = trace)
 }
 

@@ -4,7 +4,15 @@
 \alias{cluster_cobweb}
 \title{COBWEB: a tree of concepts}
 \usage{
-cluster_cobweb(x, acuity = 1, cutoff = 0.002, ..., depth = 1, trace = FALSE)
+cluster_cobweb(
+  x,
+  acuity = 1,
+  cutoff = 0.002,
+  ...,
+  depth = 1,
+  prune = FALSE,
+  trace = FALSE
+)
 }
 \arguments{
 \item{x}{A data frame, matrix or vector with nominal and numeric columns; values may be missing.}
@@ -18,6 +26,9 @@ columns. Rows that differ by much less look alike.}
 
 \item{depth}{A whole number or \code{Inf}: the level of the tree whose nodes are the clusters. 1 takes
 the root's children, \code{Inf} the leaves.}
+
+\item{prune}{\code{TRUE} or \code{FALSE}: whether \code{cutoff} also applies to inner nodes other than the root.
+Such a node becomes a leaf again when no move reaches it.}
 
 \item{trace}{\code{TRUE} or \code{FALSE}: whether to record the steps for \code{\link[=trace_steps]{trace_steps()}}.}
 }
@@ -50,7 +61,8 @@ will \code{stay} in it. The tree depends on the order of the rows.
 
 Numeric columns count in their own units, and differences well below \code{acuity} go unnoticed. Scale
 them alike, and choose \code{acuity} near the spread that a cluster should have. The tree may take up
-to 2 GB; a higher \code{cutoff} makes it smaller.
+to 2 GB. On many numeric rows it grows long, useless chains, and time then rises with the square
+of the rows: set \code{prune = TRUE}. Sorted rows give a poor tree, and slowly: shuffle them.
 }
 \section{Steps}{
 

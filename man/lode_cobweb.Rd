@@ -35,7 +35,7 @@ side has no names; further columns are ignored.}
 \item{...}{Must be empty.}
 
 \item{depth}{A whole number or \code{Inf}. For \code{update()}, the level whose nodes are the clusters. For
-\code{plot()}, the last level to draw; the default is up to 3, as far as they fit.}
+\code{plot()}, the last level to draw; the default is 2, if that fits.}
 
 \item{trace}{\code{TRUE} or \code{FALSE}: whether to record the steps for \code{\link[=trace_steps]{trace_steps()}}.}
 

@@ -178,3 +178,16 @@ test_that("COBWEB takes degenerate rows and names bad input", {
   fit$tree$parents[2] <- 7L
   expect_lode_error(update(fit, iris), "damaged")
 })
+
+test_that("saved indexes and clusterings of categories can be computed with", {
+  saved <- saved_objects("index-categories")
+  expect_equal(
+    c(find_nearest(insert_rows(saved$index, c(86, 11)), c(86, 12), k = 2)$index),
+    c(9, 1)
+  )
+  expect_equal(predict(saved$rock, list(c("x", "y", "z"))), 2)
+  expect_equal(
+    update(saved$cobweb, weather_table[7:14, ])$leaf,
+    cluster_cobweb(weather_table[1:4])$leaf
+  )
+})

@@ -97,7 +97,7 @@ test_that("unlinked rows are noise, and new rows follow their neighbours", {
   expect_lode_error(predict(given, sets), "no distances")
 
   table <- data.frame(a = c("x", "x", NA, "y"), b = c(TRUE, NA, TRUE, FALSE))
-  expect_equal(cluster_rock(table, 2)$neighbors, c(2, 1, 1, 0))
+  expect_equal(cluster_rock(table, 3)$neighbors, c(2, 1, 1, 0))
 })
 
 test_that("a sample places the other rows, on any threads", {

@@ -80,7 +80,8 @@ test_that("a search shows its queue and its sphere", {
   # The root is cut at water = 85, so its halves are 0 and 1 away.
   expect_equal(steps$queue[steps$queue$step == 1, "distance"], c(0, 1))
   expect_equal(steps$steps$sphere[c(1, nrow(steps$steps))], c(Inf, sqrt(5)))
-  expect_match(printed(steps), "1 row found; 5 of 7 pages visited")
+  # The page beyond (85, 14) is exactly as far as the apple, and comes first.
+  expect_match(printed(steps), "1 row found; 6 of 7 pages visited")
   expect_gt(length(drawn(plot(steps))), 4)
   expect_lode_error(plot(steps, steps = 99), "`steps` must")
 })

@@ -156,6 +156,21 @@ test_that("the course's query has its neighbours in every index", {
   }
 })
 
+test_that("an index answers as the data does, names included", {
+  index <- spatial_index(fruit_table, "rtree", capacity = 3)
+  for (metric in list(NULL, define_metric("manhattan"))) {
+    expect_identical(
+      find_nearest(index, k = 3, metric = metric)[1:2],
+      find_nearest(fruit_table, k = 3, metric = metric)[1:2]
+    )
+  }
+  expect_identical(
+    find_within(index, fruit_table[2:3, ], 5)[1:2],
+    find_within(fruit_table, fruit_table[2:3, ], 5)[1:2]
+  )
+  expect_equal(dim(find_nearest(index, fruit_table[0, ], k = 2)$index), c(0, 2))
+})
+
 test_that("repeated rows are not their own neighbours (pitfall 5)", {
   for (type in index_types) {
     found <- index_nearest(spatial_index(c(4, 4, 4, 9), type, capacity = 1), NULL, 2, NULL, FALSE)
@@ -263,9 +278,13 @@ test_that("bad input is named", {
   expect_lode_error(find_in_box(index, c(1, 2), c(3, 1)), "column sugar")
   expect_lode_error(find_in_box(index, 1:3), "must have 2 columns")
   expect_lode_error(find_nearest(index, k = 8), "only 7 other rows")
-  expect_lode_error(find_nearest(index, k = 1, metric = "cosine"), "`metric` must be one of")
+  expect_lode_error(find_nearest(index, k = 1, metric = "cosine"), "search the data itself")
   expect_lode_error(find_nearest(index, k = 1, trace = TRUE), "one row")
-  expect_lode_error(find_nearest(spatial_index(1:20000), k = 19000), "in all", "lode_error_limit")
+  expect_lode_error(
+    find_nearest(spatial_index(1:20000), k = 19000),
+    "which is the limit",
+    "lode_error_limit"
+  )
 })
 
 test_that("a damaged index gives an error, never a crash", {
