@@ -21,6 +21,26 @@ core_group_features <- function(settings, parts, k) {
     .Call(`_lode_core_group_features`, settings, parts, k)
 }
 
+core_rock <- function(settings, space, given, shown) {
+    .Call(`_lode_core_rock`, settings, space, given, shown)
+}
+
+core_rock_assign <- function(settings, space, queries, cluster, clusters, theta) {
+    .Call(`_lode_core_rock_assign`, settings, space, queries, cluster, clusters, theta)
+}
+
+core_cobweb <- function(settings, columns, before, x, cutoff, prune, traced) {
+    .Call(`_lode_core_cobweb`, settings, columns, before, x, cutoff, prune, traced)
+}
+
+core_cobweb_descend <- function(settings, columns, tree, x) {
+    .Call(`_lode_core_cobweb_descend`, settings, columns, tree, x)
+}
+
+core_concept_scores <- function(settings, columns, x, cluster, clusters) {
+    .Call(`_lode_core_concept_scores`, settings, columns, x, cluster, clusters)
+}
+
 core_kmeans <- function(settings, x, options, traced) {
     .Call(`_lode_core_kmeans`, settings, x, options, traced)
 }
@@ -99,6 +119,34 @@ core_monothetic <- function(settings, x, k, criterion) {
 
 core_monothetic_leaves <- function(settings, x, stored) {
     .Call(`_lode_core_monothetic_leaves`, settings, x, stored)
+}
+
+core_index_load <- function(settings, rules, keys) {
+    .Call(`_lode_core_index_load`, settings, rules, keys)
+}
+
+core_index_insert <- function(settings, tree, keys, traced) {
+    .Call(`_lode_core_index_insert`, settings, tree, keys, traced)
+}
+
+core_index_check <- function(settings, tree) {
+    invisible(.Call(`_lode_core_index_check`, settings, tree))
+}
+
+core_index_nearest <- function(settings, tree, query, own, metric, k) {
+    .Call(`_lode_core_index_nearest`, settings, tree, query, own, metric, k)
+}
+
+core_index_within <- function(settings, tree, query, own, metric, radius, most_hits) {
+    .Call(`_lode_core_index_within`, settings, tree, query, own, metric, radius, most_hits)
+}
+
+core_index_steps <- function(settings, tree, query, metric, k, radius) {
+    .Call(`_lode_core_index_steps`, settings, tree, query, metric, k, radius)
+}
+
+core_find_in_box <- function(settings, x, lower, upper, relation, most_hits) {
+    .Call(`_lode_core_find_in_box`, settings, x, lower, upper, relation, most_hits)
 }
 
 core_summarise_by_class <- function(settings, training) {

@@ -17,8 +17,8 @@
 #' * `predict()`: an integer vector with the cluster that each row reaches by entering the best
 #'   child, level by level. The tree does not change, and an unknown level counts as missing. A row
 #'   that was clustered may be placed otherwise than when it came.
-#' * `tidy()` and `summary()`: a data frame with each cluster's `node` and `size`, and in each column
-#'   its most frequent value or its mean.
+#' * `tidy()` and `summary()`: a data frame with each cluster's `node` and `size`, and in each
+#'   column its most frequent value or its mean.
 #' * `plot()`: a ggplot of the tree, whose nodes show what sets them apart from their parents.
 #' @name lode_cobweb
 #' @concept inkrementelles Clustering
@@ -79,7 +79,7 @@ concept_cells <- function(fit, field, nodes) {
   matrix(fit$tree[[field]][outer(seq_len(cells), (nodes - 1) * cells, "+")], cells, length(nodes))
 }
 
-# For each column, what `nodes` hold: `shares` of the levels (by level, then node), or `mean` and `sd`.
+# For each column, what `nodes` hold: `shares` (by level, then node), or `mean` and `sd`.
 concept_profiles <- function(fit, nodes) {
   counts <- concept_cells(fit, "counts", nodes)
   moments <- concept_cells(fit, "moments", nodes)

@@ -20,9 +20,9 @@
 #'
 #' @inheritSection evaluate_utility Conventions
 #' @section Steps:
-#' With `trace = TRUE`, [trace_steps()] has the table `steps`, for up to 300 rows: for each `row` and
-#' `depth` the utility of each possible move, the `move` taken, and the rows of the `best` and the
-#' `second` child. At a leaf, `best` has the leaf's rows.
+#' With `trace = TRUE`, [trace_steps()] has the table `steps`, for up to 300 rows: for each `row`
+#' and `depth` the utility of each possible move, the `move` taken, and the rows of the `best` and
+#' the `second` child. At a leaf, `best` has the leaf's rows.
 #'
 #' @param x A data frame, matrix or vector with nominal and numeric columns; values may be missing.
 #' @inheritParams evaluate_utility
@@ -33,8 +33,8 @@
 #' @param prune `TRUE` or `FALSE`: whether `cutoff` also applies to inner nodes other than the root.
 #'   Such a node becomes a leaf again when no move reaches it.
 #' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()].
-#' @return A list of class `lode_cobweb`, with [methods][lode_cobweb] to print, plot, predict and add
-#'   rows:
+#' @return A list of class `lode_cobweb`, with [methods][lode_cobweb] to print, plot, predict and
+#'   add rows:
 #' * `cluster`, `size`: each row's cluster from 1, and the rows in each.
 #' * `utility`: the category utility of these clusters.
 #' * `nodes`: a data frame with each node's `parent`, `depth` and `size`, parents first.

@@ -8,8 +8,8 @@
 #'
 #' @param x,object A result of [cluster_rock()], or its trace.
 #' @param newdata New rows, in the form of those that were clustered.
-#' @param type A string: `"rows"` places the rows by their distances or, if they are few, on a circle
-#'   with lines between neighbours; `"links"` draws the matrix of links, ordered by cluster.
+#' @param type A string: `"rows"` places the rows by their distances or, if they are few, on a
+#'   circle with lines between neighbours; `"links"` draws the matrix of links, ordered by cluster.
 #' @param n A whole number: how many clusters or merges to print.
 #' @param ... Must be empty.
 #' @return `predict()` returns an integer vector, and `plot()` a ggplot.

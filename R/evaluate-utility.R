@@ -1,7 +1,8 @@
 #' Category utility
 #'
 #' Measures how much better one can guess a row's values when one knows its cluster:
-#' \deqn{CU = \frac{1}{k} \sum_l P(C_l) \sum_i \sum_j [P(a_i = v_{ij} | C_l)^2 - P(a_i = v_{ij})^2].}
+#' \deqn{CU = \frac{1}{k} \sum_l P(C_l)
+#'   \sum_i \sum_j [P(a_i = v_{ij} | C_l)^2 - P(a_i = v_{ij})^2].}
 #' Dividing by the number of clusters, k, keeps it from rewarding a cluster for every row.
 #'
 #' @section Conventions:
@@ -112,7 +113,7 @@ most_concept_bytes <- 2e9
 too_many_concepts <- function(unit) {
   stop_lode(
     c(
-      "The counts of all values in all clusters would take more than {most_concept_bytes / 1e9} GB.",
+      "Counting all values in all clusters would take over {most_concept_bytes / 1e9} GB.",
       i = "Leave out columns with very many levels, or use fewer rows or clusters."
     ),
     class = "lode_error_limit"

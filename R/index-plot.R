@@ -152,7 +152,7 @@ geom_boxes <- function(boxes, mapping = NULL, ...) {
 }
 
 # Outlines, thicker towards the root. The root's own tells nothing, unless it is the only page.
-geom_regions <- function(regions, labelled, flat) {
+geom_page_regions <- function(regions, labelled, flat) {
   regions <- regions[regions$depth > 0 | regions$leaf, ]
   regions$width <- ifelse(regions$leaf, 0.3, 0.3 + 1.2 * 0.6^regions$depth)
   leaves <- regions[regions$leaf, ]
@@ -231,7 +231,7 @@ plot_index_regions <- function(fit, pages, columns, query) {
   top <- top_pages(pages, 600)
   objects <- view$objects
   objects$marked <- objects$number %in% query$rows[[1]]
-  layers <- geom_regions(
+  layers <- geom_page_regions(
     index_regions(fit, pages, top$places, view),
     sum(pages$leaf) <= 25,
     view$plane$flat

@@ -166,7 +166,12 @@ plot.lode_insertion_trace <- function(x, ..., steps = NULL, columns = NULL) {
   objects <- in_index_panels(steps, titles, function(step) {
     cbind(view$objects[seq_len(numbers[step]), ], marked = seq_len(numbers[step]) == numbers[step])
   })
-  draw_index(last, view, objects, geom_regions(regions, max(regions$page) <= 25, view$plane$flat)) +
+  draw_index(
+    last,
+    view,
+    objects,
+    geom_page_regions(regions, max(regions$page) <= 25, view$plane$flat)
+  ) +
     facet_index_steps(steps) +
     ggplot2::labs(
       title = paste0(index_name(last), ", row by row"),
@@ -277,7 +282,7 @@ plot.lode_search_trace <- function(x, ..., steps = NULL, columns = NULL) {
   regions <- index_regions(fit, pages, top_pages(pages, 600)$places, view)
   layers <- c(
     geom_visited(visited),
-    geom_regions(regions, sum(pages$leaf) <= 12, view$plane$flat),
+    geom_page_regions(regions, sum(pages$leaf) <= 12, view$plane$flat),
     ggplot2::geom_path(data = spheres, colour = palette_lode[["red"]]),
     ggplot2::geom_point(data = center, shape = 4, size = 2.5, stroke = 1)
   )

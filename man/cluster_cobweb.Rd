@@ -33,8 +33,8 @@ Such a node becomes a leaf again when no move reaches it.}
 \item{trace}{\code{TRUE} or \code{FALSE}: whether to record the steps for \code{\link[=trace_steps]{trace_steps()}}.}
 }
 \value{
-A list of class \code{lode_cobweb}, with \link[=lode_cobweb]{methods} to print, plot, predict and add
-rows:
+A list of class \code{lode_cobweb}, with \link[=lode_cobweb]{methods} to print, plot, predict and
+add rows:
 \itemize{
 \item \code{cluster}, \code{size}: each row's cluster from 1, and the rows in each.
 \item \code{utility}: the category utility of these clusters.
@@ -66,9 +66,9 @@ of the rows: set \code{prune = TRUE}. Sorted rows give a poor tree, and slowly: 
 }
 \section{Steps}{
 
-With \code{trace = TRUE}, \code{\link[=trace_steps]{trace_steps()}} has the table \code{steps}, for up to 300 rows: for each \code{row} and
-\code{depth} the utility of each possible move, the \code{move} taken, and the rows of the \code{best} and the
-\code{second} child. At a leaf, \code{best} has the leaf's rows.
+With \code{trace = TRUE}, \code{\link[=trace_steps]{trace_steps()}} has the table \code{steps}, for up to 300 rows: for each \code{row}
+and \code{depth} the utility of each possible move, the \code{move} taken, and the rows of the \code{best} and
+the \code{second} child. At a leaf, \code{best} has the leaf's rows.
 }
 
 \section{Conventions}{

@@ -38,7 +38,8 @@ the part of each column, \code{glance()} the whole.
 }
 \description{
 Measures how much better one can guess a row's values when one knows its cluster:
-\deqn{CU = \frac{1}{k} \sum_l P(C_l) \sum_i \sum_j [P(a_i = v_{ij} | C_l)^2 - P(a_i = v_{ij})^2].}
+\deqn{CU = \frac{1}{k} \sum_l P(C_l)
+  \sum_i \sum_j [P(a_i = v_{ij} | C_l)^2 - P(a_i = v_{ij})^2].}
 Dividing by the number of clusters, k, keeps it from rewarding a cluster for every row.
 }
 \section{Conventions}{

@@ -50,8 +50,8 @@ others. They may bring new levels. Without \code{newdata}, it only cuts the tree
 \item \code{predict()}: an integer vector with the cluster that each row reaches by entering the best
 child, level by level. The tree does not change, and an unknown level counts as missing. A row
 that was clustered may be placed otherwise than when it came.
-\item \code{tidy()} and \code{summary()}: a data frame with each cluster's \code{node} and \code{size}, and in each column
-its most frequent value or its mean.
+\item \code{tidy()} and \code{summary()}: a data frame with each cluster's \code{node} and \code{size}, and in each
+column its most frequent value or its mean.
 \item \code{plot()}: a ggplot of the tree, whose nodes show what sets them apart from their parents.
 }
 }

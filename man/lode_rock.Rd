@@ -28,8 +28,8 @@
 
 \item{newdata}{New rows, in the form of those that were clustered.}
 
-\item{type}{A string: \code{"rows"} places the rows by their distances or, if they are few, on a circle
-with lines between neighbours; \code{"links"} draws the matrix of links, ordered by cluster.}
+\item{type}{A string: \code{"rows"} places the rows by their distances or, if they are few, on a
+circle with lines between neighbours; \code{"links"} draws the matrix of links, ordered by cluster.}
 }
 \value{
 \code{predict()} returns an integer vector, and \code{plot()} a ggplot.

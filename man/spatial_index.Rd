@@ -77,7 +77,8 @@ can leave empty pages. The boundary keeps a quarter of the children whole on eac
 as possible; then it cuts fewest; then it is the most even.
 \item \code{"rtree"}: a page's region is the smallest box around its entries, and regions may overlap. A
 row descends into the child that grows least, then the smallest. Pages split by Guttman's
-quadratic method and stay at least 40\% full. Where volumes are zero, summed side lengths decide.
+quadratic method and stay at least 40\% full. Where volumes are zero, summed side lengths
+decide.
 \item \code{"sorted"}: a B+-tree, the ordinary index of a database, sorted by the first of \code{columns}, then
 by the second, and so on. It narrows a query by a column only where all earlier ones are fixed,
 so it answers spatial queries correctly but slowly.

@@ -74,6 +74,77 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_rock
+Rcpp::List core_rock(const Rcpp::List& settings, SEXP space, const Rcpp::List& given, SEXP shown);
+RcppExport SEXP _lode_core_rock(SEXP settingsSEXP, SEXP spaceSEXP, SEXP givenSEXP, SEXP shownSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shown(shownSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_rock(settings, space, given, shown));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_rock_assign
+Rcpp::IntegerVector core_rock_assign(const Rcpp::List& settings, SEXP space, SEXP queries, SEXP cluster, SEXP clusters, double theta);
+RcppExport SEXP _lode_core_rock_assign(SEXP settingsSEXP, SEXP spaceSEXP, SEXP queriesSEXP, SEXP clusterSEXP, SEXP clustersSEXP, SEXP thetaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type queries(queriesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    Rcpp::traits::input_parameter< double >::type theta(thetaSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_rock_assign(settings, space, queries, cluster, clusters, theta));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cobweb
+Rcpp::List core_cobweb(const Rcpp::List& settings, const Rcpp::List& columns, const Rcpp::List& before, const Rcpp::NumericMatrix& x, double cutoff, bool prune, bool traced);
+RcppExport SEXP _lode_core_cobweb(SEXP settingsSEXP, SEXP columnsSEXP, SEXP beforeSEXP, SEXP xSEXP, SEXP cutoffSEXP, SEXP pruneSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type before(beforeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type cutoff(cutoffSEXP);
+    Rcpp::traits::input_parameter< bool >::type prune(pruneSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cobweb(settings, columns, before, x, cutoff, prune, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cobweb_descend
+Rcpp::IntegerVector core_cobweb_descend(const Rcpp::List& settings, const Rcpp::List& columns, const Rcpp::List& tree, const Rcpp::NumericMatrix& x);
+RcppExport SEXP _lode_core_cobweb_descend(SEXP settingsSEXP, SEXP columnsSEXP, SEXP treeSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cobweb_descend(settings, columns, tree, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_concept_scores
+Rcpp::NumericMatrix core_concept_scores(const Rcpp::List& settings, const Rcpp::List& columns, const Rcpp::NumericMatrix& x, SEXP cluster, SEXP clusters);
+RcppExport SEXP _lode_core_concept_scores(SEXP settingsSEXP, SEXP columnsSEXP, SEXP xSEXP, SEXP clusterSEXP, SEXP clustersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_concept_scores(settings, columns, x, cluster, clusters));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_kmeans
 Rcpp::List core_kmeans(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, const Rcpp::List& options, bool traced);
 RcppExport SEXP _lode_core_kmeans(SEXP settingsSEXP, SEXP xSEXP, SEXP optionsSEXP, SEXP tracedSEXP) {
@@ -330,6 +401,102 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
     rcpp_result_gen = Rcpp::wrap(core_monothetic_leaves(settings, x, stored));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_index_load
+Rcpp::List core_index_load(const Rcpp::List& settings, SEXP rules, SEXP keys);
+RcppExport SEXP _lode_core_index_load(SEXP settingsSEXP, SEXP rulesSEXP, SEXP keysSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rules(rulesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type keys(keysSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_index_load(settings, rules, keys));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_index_insert
+Rcpp::List core_index_insert(const Rcpp::List& settings, const Rcpp::List& tree, SEXP keys, bool traced);
+RcppExport SEXP _lode_core_index_insert(SEXP settingsSEXP, SEXP treeSEXP, SEXP keysSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_index_insert(settings, tree, keys, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_index_check
+void core_index_check(const Rcpp::List& settings, const Rcpp::List& tree);
+RcppExport SEXP _lode_core_index_check(SEXP settingsSEXP, SEXP treeSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tree(treeSEXP);
+    core_index_check(settings, tree);
+    return R_NilValue;
+END_RCPP
+}
+// core_index_nearest
+Rcpp::List core_index_nearest(const Rcpp::List& settings, const Rcpp::List& tree, SEXP query, bool own, SEXP metric, SEXP k);
+RcppExport SEXP _lode_core_index_nearest(SEXP settingsSEXP, SEXP treeSEXP, SEXP querySEXP, SEXP ownSEXP, SEXP metricSEXP, SEXP kSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type query(querySEXP);
+    Rcpp::traits::input_parameter< bool >::type own(ownSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_index_nearest(settings, tree, query, own, metric, k));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_index_within
+Rcpp::List core_index_within(const Rcpp::List& settings, const Rcpp::List& tree, SEXP query, bool own, SEXP metric, double radius, SEXP most_hits);
+RcppExport SEXP _lode_core_index_within(SEXP settingsSEXP, SEXP treeSEXP, SEXP querySEXP, SEXP ownSEXP, SEXP metricSEXP, SEXP radiusSEXP, SEXP most_hitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type query(querySEXP);
+    Rcpp::traits::input_parameter< bool >::type own(ownSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< double >::type radius(radiusSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type most_hits(most_hitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_index_within(settings, tree, query, own, metric, radius, most_hits));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_index_steps
+Rcpp::List core_index_steps(const Rcpp::List& settings, const Rcpp::List& tree, SEXP query, SEXP metric, SEXP k, double radius);
+RcppExport SEXP _lode_core_index_steps(SEXP settingsSEXP, SEXP treeSEXP, SEXP querySEXP, SEXP metricSEXP, SEXP kSEXP, SEXP radiusSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type query(querySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< double >::type radius(radiusSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_index_steps(settings, tree, query, metric, k, radius));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_find_in_box
+Rcpp::List core_find_in_box(const Rcpp::List& settings, SEXP x, const Rcpp::NumericMatrix& lower, const Rcpp::NumericMatrix& upper, SEXP relation, SEXP most_hits);
+RcppExport SEXP _lode_core_find_in_box(SEXP settingsSEXP, SEXP xSEXP, SEXP lowerSEXP, SEXP upperSEXP, SEXP relationSEXP, SEXP most_hitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type upper(upperSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type relation(relationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type most_hits(most_hitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_find_in_box(settings, x, lower, upper, relation, most_hits));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1272,6 +1439,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_birch", (DL_FUNC) &_lode_core_birch, 6},
     {"_lode_core_cluster_features", (DL_FUNC) &_lode_core_cluster_features, 4},
     {"_lode_core_group_features", (DL_FUNC) &_lode_core_group_features, 3},
+    {"_lode_core_rock", (DL_FUNC) &_lode_core_rock, 4},
+    {"_lode_core_rock_assign", (DL_FUNC) &_lode_core_rock_assign, 6},
+    {"_lode_core_cobweb", (DL_FUNC) &_lode_core_cobweb, 7},
+    {"_lode_core_cobweb_descend", (DL_FUNC) &_lode_core_cobweb_descend, 4},
+    {"_lode_core_concept_scores", (DL_FUNC) &_lode_core_concept_scores, 5},
     {"_lode_core_kmeans", (DL_FUNC) &_lode_core_kmeans, 4},
     {"_lode_core_nearest_center", (DL_FUNC) &_lode_core_nearest_center, 4},
     {"_lode_core_silhouette", (DL_FUNC) &_lode_core_silhouette, 6},
@@ -1292,6 +1464,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_single_pass_predict", (DL_FUNC) &_lode_core_single_pass_predict, 4},
     {"_lode_core_monothetic", (DL_FUNC) &_lode_core_monothetic, 4},
     {"_lode_core_monothetic_leaves", (DL_FUNC) &_lode_core_monothetic_leaves, 3},
+    {"_lode_core_index_load", (DL_FUNC) &_lode_core_index_load, 3},
+    {"_lode_core_index_insert", (DL_FUNC) &_lode_core_index_insert, 4},
+    {"_lode_core_index_check", (DL_FUNC) &_lode_core_index_check, 2},
+    {"_lode_core_index_nearest", (DL_FUNC) &_lode_core_index_nearest, 6},
+    {"_lode_core_index_within", (DL_FUNC) &_lode_core_index_within, 7},
+    {"_lode_core_index_steps", (DL_FUNC) &_lode_core_index_steps, 6},
+    {"_lode_core_find_in_box", (DL_FUNC) &_lode_core_find_in_box, 6},
     {"_lode_core_summarise_by_class", (DL_FUNC) &_lode_core_summarise_by_class, 2},
     {"_lode_core_predict_additive", (DL_FUNC) &_lode_core_predict_additive, 4},
     {"_lode_core_logistic", (DL_FUNC) &_lode_core_logistic, 5},

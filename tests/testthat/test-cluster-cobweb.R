@@ -49,7 +49,7 @@ cobweb_by_hand <- function(x, acuity, cutoff, prune) {
       if (length(children) > 2) hosting(rows_of(merged), row)[pair[1]] else -Inf,
       if (length(freed) > length(children)) max(hosting(rows_of(freed), row)) else -Inf
     )
-    if (prune && length(at$rows) < row - 1 && max(utilities) < cutoff) {
+    if (all(prune, length(at$rows) < row - 1, utilities < cutoff)) {
       return(node(c(at$rows, row)))
     }
     enter <- function(nodes, i) {
@@ -137,7 +137,7 @@ test_that("rows that come later give the same tree, new levels included", {
 
 test_that("COBWEB recovers the parties from their votes", {
   skip_if_not_installed("mclust")
-  votes <- vote_table()
+  votes <- read_votes(public_data("clustering/vote.arff.gz"))
   fit <- cluster_cobweb(votes[1:16])
   expect_gt(mclust::adjustedRandIndex(fit$cluster, votes[[17]]), 0.5)
   expect_gt(mean(predict(fit, votes) == fit$cluster), 0.9)

@@ -66,7 +66,7 @@ test_that("a similarity of exactly theta makes neighbours", {
 
 test_that("ROCK recovers the parties from their votes", {
   skip_if_not_installed("mclust")
-  votes <- vote_table()
+  votes <- read_votes(public_data("clustering/vote.arff.gz"))
   fit <- cluster_rock(votes[1:16], k = 2, theta = 0.73, min_size = 10)
   kept <- fit$cluster > 0
   expect_gt(mean(kept), 0.8)

@@ -1,6 +1,7 @@
 #include "core/base/unfused.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -82,7 +83,7 @@ std::pair<std::size_t, std::size_t> pick_seeds(Context& context, const Points& b
 
 struct Unplaced {
   std::size_t entry;
-  Amount growth[2];
+  std::array<Amount, 2> growth;
 
   Amount preference() const {
     return {std::abs(growth[0].first - growth[1].first),
