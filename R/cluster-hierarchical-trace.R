@@ -1,7 +1,7 @@
 #' The steps of a hierarchy
 #'
 #' Prints and draws the [trace][trace_steps()] of [cluster_hierarchical()] or [cluster_diana()].
-#' In a printed distance matrix, a cluster goes by the numbers of its rows.
+#' In a distance matrix, and in a plot of several steps, rows go by their numbers.
 #'
 #' @param x A trace, as [trace_steps()] returns it.
 #' @param n A whole number: how many steps to print. A table of more than 15 clusters or rows is
@@ -148,6 +148,9 @@ plot.lode_linkage_trace <- function(x, ..., type = "rows", steps = NULL, columns
 plot_step_rows <- function(about, steps, titles, roles, columns) {
   rows <- nrow(about$states)
   placed <- place_rows(about$shown, rows, columns)
+  if (length(steps) > 1) {
+    placed$points$row <- seq_len(rows)
+  }
   points <- placed$points[rep(seq_len(rows), length(steps)), ]
   step <- rep(steps, each = rows)
   state <- c(about$states[, steps])
@@ -194,7 +197,7 @@ plot_step_matrices <- function(distances, about, steps, titles) {
 
   start_plot(cells, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_tile(ggplot2::aes(fill = .data$distance), colour = if (few) "white" else NA) +
-    ggplot2::geom_tile(data = cells[cells$merged, ], fill = palette_pale[["orange"]]) +
+    ggplot2::geom_tile(data = cells[cells$merged, ], fill = palette_pale[["orange"]], width = 1, height = 1) +
     (if (few) ggplot2::geom_text(ggplot2::aes(label = signif(.data$distance, 3)), size = 2.3)) +
     ggplot2::scale_fill_gradient(low = palette_lode[["sky"]], high = "grey96", guide = "none") +
     ggplot2::scale_x_discrete(labels = names, guide = ggplot2::guide_axis(check.overlap = TRUE)) +

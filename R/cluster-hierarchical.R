@@ -26,7 +26,7 @@
 #' single-link distance and the greatest distance from a row of the union to its B-th neighbour in
 #' the union (its last, if there are fewer). B = 1 is single linkage, and B = n - 1 complete
 #' linkage. In its rank variant, `height = B` gives the components of the graph that joins each row
-#' to its B nearest.
+#' to its B nearest, of which equally near ones count in the order of the rows.
 #'
 #' @section Conventions:
 #' * Heights are plain distances, never squared.
@@ -39,7 +39,8 @@
 #' Single linkage needs no distance matrix under any metric, nor do Ward, centroid and median
 #' linkage from Euclidean points, and they serve 100,000 rows and more. Everything else stores 8
 #' bytes for each pair and is refused beyond 63,246 rows (16 GB). B-neighbour and rank linkage take
-#' up to 20,000 rows, `algorithm = "stepwise"` 2,000, and a trace 100.
+#' up to 20,000 rows, `algorithm = "stepwise"` 2,000, and a trace 100. Rank linkage with a `height`
+#' below 1,000 takes any number.
 #'
 #' @section Steps:
 #' With `trace = TRUE`, [trace_steps()] has these tables. See [lode_hierarchy_trace] for its plots.

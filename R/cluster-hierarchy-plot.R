@@ -133,7 +133,7 @@ scale_dendrogram_tips <- function(tips, labels) {
   text <- clip_text(as.character(labels[tips$row] %||% tips$row), 24)
   text[tips$size > 1] <- paste0("(", big(tips$size[tips$size > 1]), ")")
   named <- nrow(tips) <= 60
-  upright <- nrow(tips) * (max(0, nchar(text), na.rm = TRUE) + 1) > 90
+  upright <- nrow(tips) * (max(0, nchar(text), na.rm = TRUE) + 1) > 75
   list(
     ggplot2::scale_x_continuous(
       breaks = if (named) tips$x,

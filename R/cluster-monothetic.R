@@ -4,7 +4,7 @@
 #' short conjunction. Of all clusters, the one whose question lowers the sum of squares most is
 #' split next.
 #'
-#' A numeric column is split midway between two neighbouring values. Numbers count in their own
+#' A numeric column is split at a round number midway between two neighbouring values. Numbers count in their own
 #' units, so standardise them if those differ. A column of two categories counts as one column of 0
 #' and 1, and one of more categories (up to 100) as such a column for each. In `predict()`, an unknown
 #' category takes the answer "no". Ties go to the first column and the lowest threshold.
@@ -19,7 +19,7 @@
 #'   1, takes the column with the greatest sum of `abs(a * d - b * c)` over its two-by-two tables
 #'   with the others (MONA).
 #' @param object A result of `cluster_monothetic()`.
-#' @param type A string: `"tree"` draws the questions, at most the first 15, and `"rows"` the rows.
+#' @param type A string: `"tree"` draws the questions, at most the first 7, and `"rows"` the rows.
 #' @inheritParams lode_kmeans
 #' @return A [flat clustering][lode_clustering] of class `lode_monothetic`. Its `splits` are a data
 #'   frame with, for each `step`, the `question`, the rows that answer `yes` and `no`, and the
@@ -57,6 +57,7 @@ cluster_monothetic <- function(x, k, ..., criterion = "inertia") {
   }
 
   raw <- call_core(core_monothetic, points, k, criterion, label = "Dividing")
+  raw$threshold <- round_in_gap(raw$threshold, raw$above)
   # Nodes count from 1, and split s makes the nodes 2s (lower) and 2s + 1.
   tree <- c(raw[c("node", "column", "threshold")], list(leaves = unique(raw$leaves)))
   fields <- list(
@@ -126,8 +127,19 @@ check_zero_one <- function(points) {
   }
 }
 
-# Enough digits to tell a threshold from its neighbours in most data, and without an exponent.
-question_bound <- function(values) trimws(formatC(values, digits = 12, format = "fg"))
+# The middle of each gap, rounded to the fewest digits, from four, that stay in its middle half.
+round_in_gap <- function(below, above) {
+  middle <- (below + above) / 2
+  chosen <- replace(middle, middle >= above, below[middle >= above])
+  for (digits in 15:4) {
+    rounded <- signif(middle, digits)
+    fits <- abs(rounded - middle) < (above - below) / 4 & rounded < above
+    chosen[fits] <- rounded[fits]
+  }
+  chosen
+}
+
+question_bound <- function(values) sprintf("%.15g", values)
 
 question_table <- function(raw, coding) {
   level <- coding$level[raw$column]
@@ -222,7 +234,7 @@ plot.lode_monothetic <- function(x, ..., type = "tree", columns = NULL) {
   if (names(check_choice(type, c("tree", "rows"))) == "rows") {
     return(plot_clustering(fit, title, describe_gain(fit), columns))
   }
-  steps <- seq_len(min(15, nrow(fit$splits)))
+  steps <- seq_len(min(7, nrow(fit$splits)))
   splits <- fit$splits[steps, ]
   # The answer "yes" stands on the left.
   yes <- 2 * steps + !is.na(fit$coding$level[fit$tree$column[steps]])
@@ -233,13 +245,13 @@ plot.lode_monothetic <- function(x, ..., type = "tree", columns = NULL) {
   asking <- match(fit$tree$node[steps], nodes)
   heads[asking] <- paste0(clip_text(splits$question, 32), "?")
   labels <- paste0(heads, "\n", vapply(sizes, counted, "", "row"))
-  plot_tree(c(NA, rep(asking, each = 2)), labels, sideways = length(steps) > 5) +
+  plot_tree(c(NA, rep(asking, each = 2)), labels, sideways = length(steps) > 4) +
     ggplot2::labs(
       title = title,
       subtitle = describe_gain(fit),
       caption = paste0(
-        if (length(steps) > 5) "Yes leads up." else "Yes leads left.",
-        if (length(steps) < nrow(fit$splits)) " Showing the first 15 questions."
+        if (length(steps) > 4) "Yes leads up." else "Yes leads left.",
+        if (length(steps) < nrow(fit$splits)) " Showing the first 7 questions."
       )
     )
 }

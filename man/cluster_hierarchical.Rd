@@ -78,7 +78,7 @@ B-neighbour linkage wants B close neighbours for every member. It takes the larg
 single-link distance and the greatest distance from a row of the union to its B-th neighbour in
 the union (its last, if there are fewer). B = 1 is single linkage, and B = n - 1 complete
 linkage. In its rank variant, \code{height = B} gives the components of the graph that joins each row
-to its B nearest.
+to its B nearest, of which equally near ones count in the order of the rows.
 }
 
 \section{Conventions}{
@@ -97,7 +97,8 @@ linkage look at the two nearest rows instead, and prefer the pair whose later ro
 Single linkage needs no distance matrix under any metric, nor do Ward, centroid and median
 linkage from Euclidean points, and they serve 100,000 rows and more. Everything else stores 8
 bytes for each pair and is refused beyond 63,246 rows (16 GB). B-neighbour and rank linkage take
-up to 20,000 rows, \code{algorithm = "stepwise"} 2,000, and a trace 100.
+up to 20,000 rows, \code{algorithm = "stepwise"} 2,000, and a trace 100. Rank linkage with a \code{height}
+below 1,000 takes any number.
 }
 
 \section{Steps}{

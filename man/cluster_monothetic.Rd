@@ -39,7 +39,7 @@ with the others (MONA).}
 \item{newdata}{A numeric matrix or data frame. Its columns are matched by name, or by
 position if either side has no names; further columns are ignored.}
 
-\item{type}{A string: \code{"tree"} draws the questions, at most the first 15, and \code{"rows"} the rows.}
+\item{type}{A string: \code{"tree"} draws the questions, at most the first 7, and \code{"rows"} the rows.}
 
 \item{columns}{One or two column names or numbers to draw, or \code{NULL}: then data with more than
 two columns is drawn on its first two principal components.}
@@ -56,7 +56,7 @@ short conjunction. Of all clusters, the one whose question lowers the sum of squ
 split next.
 }
 \details{
-A numeric column is split midway between two neighbouring values. Numbers count in their own
+A numeric column is split at a round number midway between two neighbouring values. Numbers count in their own
 units, so standardise them if those differ. A column of two categories counts as one column of 0
 and 1, and one of more categories (up to 100) as such a column for each. In \code{predict()}, an unknown
 category takes the answer "no". Ties go to the first column and the lowest threshold.

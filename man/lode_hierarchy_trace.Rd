@@ -38,7 +38,7 @@ two columns is drawn on its first two principal components.}
 }
 \description{
 Prints and draws the \link[=trace_steps]{trace} of \code{\link[=cluster_hierarchical]{cluster_hierarchical()}} or \code{\link[=cluster_diana]{cluster_diana()}}.
-In a printed distance matrix, a cluster goes by the numbers of its rows.
+In a distance matrix, and in a plot of several steps, rows go by their numbers.
 }
 \examples{
 steps <- trace_steps(cluster_hierarchical(fruit_table[1:5, ], trace = TRUE))

@@ -135,6 +135,7 @@ Rcpp::List core_monothetic(const Rcpp::List& settings, const Rcpp::NumericMatrix
       Rcpp::Named("node") = field<INTSXP>(tree.splits, &Split::node, 1),
       Rcpp::Named("column") = field<INTSXP>(tree.splits, &Split::column, 1),
       Rcpp::Named("threshold") = field<REALSXP>(tree.splits, &Split::threshold),
+      Rcpp::Named("above") = field<REALSXP>(tree.splits, &Split::above),
       Rcpp::Named("gain") = field<REALSXP>(tree.splits, &Split::gain),
       Rcpp::Named("lower") = field<INTSXP>(tree.splits, &Split::lower_size),
       Rcpp::Named("upper") = field<INTSXP>(tree.splits, &Split::upper_size),
@@ -151,7 +152,7 @@ Rcpp::IntegerVector core_monothetic_leaves(const Rcpp::List& settings, const Rcp
   require_intact(nodes.size() == thresholds.size() && columns.size() == thresholds.size());
   std::vector<MonotheticSplit> splits;
   for (std::size_t s = 0; s < nodes.size(); ++s) {
-    splits.push_back({nodes[s], columns[s], thresholds[s], 0, 0, 0});
+    splits.push_back({nodes[s], columns[s], thresholds[s], 0, 0, 0, 0});
   }
   return to_r(monothetic_leaves(session.context(), view(x), splits), 1);
 }

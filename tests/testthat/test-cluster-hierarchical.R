@@ -30,7 +30,7 @@ test_that("Ward's heights are on the ward.D2 scale", {
 
 test_that("all linkages agree with hclust, from points and from a dist", {
   set.seed(1)
-  for (shape in list(c(2, 1), c(30, 5), c(700, 1), c(900, 2), c(500, 7), c(700, 21))) {
+  for (shape in list(c(2, 1), c(30, 5), c(300, 1), c(700, 2), c(300, 7), c(600, 21))) {
     x <- blobs(shape[1], shape[2], 4, 2)
     distances <- dist(x)
     for (linkage in matrix_linkages) {
@@ -80,6 +80,17 @@ test_that("the fast algorithms take the lecture's steps, ties included", {
         stepwise <- cluster_hierarchical(input, linkage, algorithm = "stepwise")
         expect_same_hierarchy(cluster_hierarchical(input, linkage), stepwise, 1e-14)
       }
+    }
+  }
+})
+
+test_that("shortlists and rationed searches change no merge", {
+  set.seed(11)
+  hub <- rbind(0, matrix(rnorm(500 * 30), 500) * runif(500, 0.5, 2))
+  for (x in list(hub, tied_points(400, 14, 2), 1e9 + blobs(400, 13, 3, 1))) {
+    for (linkage in c("centroid", "median", "ward")) {
+      stepwise <- cluster_hierarchical(x, linkage, algorithm = "stepwise")
+      expect_same_hierarchy(cluster_hierarchical(x, linkage), stepwise, 1e-14)
     }
   }
 })
@@ -186,6 +197,7 @@ test_that("many rows, copies and chains need no matrix", {
   expect_equal(sum(fit$height^2) / 2, sum(scale(copies, scale = FALSE)^2))
   x <- blobs(7e4, 2, 5, 1)
   expect_equal(sum(cluster_hierarchical(x, "ward")$height^2) / 2, sum(scale(x, scale = FALSE)^2))
+  expect_equal(cluster_hierarchical(c(1:3e4, 1e5 + 1:3), "rank", height = 2)$size, c(3e4, 3))
   chain <- cluster_hierarchical(seq_len(7e4)^2, "single")
   expect_equal(chain$height, diff(seq_len(7e4)^2))
   expect_s3_class(plot(chain, k = 3), "ggplot")

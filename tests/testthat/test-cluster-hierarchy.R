@@ -23,7 +23,7 @@ test_that("cuts equal those of cutree, for any hclust", {
   expect_equal(tidy(cut)$size, tabulate(cut$cluster))
   expect_equal(as.integer(augment(cut, USArrests)$.cluster), unname(cut$cluster))
   expect_match(printed(cut), "Average linkage: 4 clusters of 50 rows")
-  expect_equal(nrow(drawn(plot(cut))[[1]]), 50)
+  expect_equal(nrow(plot(cut)$data), 50)
   expect_lode_error(plot(cut_hierarchy(peer, 2)), "keeps no rows")
 })
 
@@ -69,9 +69,9 @@ test_that("the dendrogram has its leaves in order, and colours the cut", {
   layers <- drawn(picture)
   expect_length(unique(layers[[2]]$colour), 3)
   expect_equal(layers[[5]]$yintercept, mean(fit$height[5:6]))
-  expect_equal(drawn(plot(fit, height = 5))[[5]]$yintercept, 5)
-  expect_equal(nrow(drawn(plot(fit, k = 8))[[2]]), 8)
-  expect_equal(nrow(drawn(plot(cluster_hierarchical(c(1, 1)), k = 1))[[2]]), 4)
+  expect_equal(ggplot2::layer_data(plot(fit, height = 5), 5)$yintercept, 5)
+  expect_equal(nrow(ggplot2::layer_data(plot(fit, k = 8), 2)), 8)
+  expect_equal(nrow(ggplot2::layer_data(plot(cluster_hierarchical(c(1, 1)), k = 1), 2)), 4)
   expect_lode_error(plot(fit, k = 9), "from 1 to 8")
 })
 
@@ -95,8 +95,9 @@ test_that("a trace has the merges and the shrinking matrix", {
   expect_equal(steps$distances$step, rep(1:3, c(6, 3, 1)))
   expect_match(printed(steps), "1,2 3 3 6 4 14 8 Step 2: merge \\{a, b\\} and \\{c\\} at 6")
   expect_match(printed(steps, n = 1), "2 more steps")
-  expect_equal(nrow(drawn(plot(steps))[[2]]), 12)
-  expect_equal(nrow(drawn(plot(steps, type = "matrix"))[[2]]), 3)
+  expect_equal(nrow(plot(steps)$data), 12)
+  tiles <- drawn(plot(steps, type = "matrix"))[[2]]
+  expect_equal(as.double(tiles$xmax - tiles$xmin), c(1, 1, 1))
   expect_lode_error(plot(steps, steps = 4), "from 1 to 3")
 })
 

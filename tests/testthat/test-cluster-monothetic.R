@@ -68,8 +68,8 @@ test_that("categories are asked about by name", {
 })
 
 test_that("plots show the questions or the rows", {
-  expect_equal(nrow(drawn(plot(cluster_monothetic(iris, 40)))[[2]]), 31)
-  expect_equal(nrow(drawn(plot(cluster_monothetic(iris, 1)))[[2]]), 1)
+  expect_equal(nrow(drawn(plot(cluster_monothetic(iris, 40)))[[2]]), 15)
+  expect_equal(nrow(plot(cluster_monothetic(iris, 1))$data), 1)
   expect_equal(nrow(drawn(plot(cluster_monothetic(iris, 3), type = "rows"))[[1]]), 150)
 })
 
@@ -78,7 +78,7 @@ test_that("degenerate and bad input is handled", {
   expect_equal(far$splits$gain, 150)
   expect_equal(far$splits$question, "x1 <= 1000000006")
   close <- 1 + c(1, 2) * .Machine$double.eps
-  expect_equal(cluster_monothetic(close, 2)$cluster, 1:2)
+  expect_equal(predict(cluster_monothetic(close, 2), close), 1:2)
   expect_equal(tidy(cluster_monothetic(matrix(1, 5, 2), Inf))$rule, "all rows")
   expect_lode_error(cluster_monothetic(c(1, 1, 2), 3), "only 2 distinct rows")
   expect_lode_error(cluster_monothetic(1:3), "`k` is missing")

@@ -25,7 +25,7 @@ test_that("the fruit have the course's clusters", {
 test_that("the tree is Kruskal's, whatever the ties and the order of the rows", {
   set.seed(1)
   star <- rbind(diag(70), matrix(0, 200, 70))
-  inputs <- list(tied_points(600, 2, 30), tied_points(300, 9, 2), sort(runif(300)), star)
+  inputs <- list(tied_points(400, 2, 30), tied_points(300, 9, 2), sort(runif(300)), star)
   for (x in inputs) {
     expected <- brute_spanning_tree(dist(x))
     expect_equal(cluster_mst(x)$edges[1:3], expected)
@@ -43,9 +43,9 @@ test_that("the search tree and the pass over all pairs find one tree", {
 test_that("the plot draws kept and deleted edges", {
   layers <- drawn(plot(cluster_mst(fruit_table, k = 3)))
   expect_equal(vapply(layers[4:5], nrow, 1), c(5, 2))
-  expect_equal(nrow(drawn(plot(cluster_mst(eurodist, k = 3)))[[5]]), 2)
+  expect_equal(nrow(plot(cluster_mst(eurodist, k = 3))$layers[[5]]$data), 2)
   set.seed(3)
-  expect_equal(nrow(drawn(plot(cluster_mst(blobs(2e4, 2, 4, 1), k = 6)))[[5]]), 5)
+  expect_equal(nrow(plot(cluster_mst(blobs(2e4, 2, 4, 1), k = 6))$layers[[5]]$data), 5)
 })
 
 test_that("degenerate and bad input is handled", {

@@ -1,11 +1,10 @@
 #include "core/cluster/linkage.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "core/base/buffer.h"
 #include "core/base/error.h"
-#include "core/base/parallel.h"
+#include "core/cluster/linkage_rank.h"
 #include "core/cluster/linker.h"
 #include "core/cluster/spanning_tree.h"
 #include "core/distance/vector_space.h"
@@ -24,45 +23,10 @@ bool works_on_centroids(const Space& space, Linkage linkage) {
          space.size() > 16 * vectors->data().columns();
 }
 
-// For each pair, the lesser of the places, from 1, that each has among the other's neighbours.
-Buffer<double> mutual_ranks(Context& context, const Space& space) {
-  const std::size_t n = space.size();
-  Buffer<double> ranks(n * (n - 1) / 2);
-  const Blocks blocks(n, 8);
-  // A row writes its own line of the triangle. Its column is entered after all earlier lines.
-  const std::size_t wave = 64;
-  Buffer<Index> earlier(wave * 8 * n);
-  context.plan(n);
-  for (std::size_t start = 0; start < blocks.size(); start += wave) {
-    const std::size_t tasks = std::min(wave, blocks.size() - start);
-    const std::size_t first = blocks[start].first;
-    const std::size_t last = blocks[start + tasks - 1].last;
-    parallel_for(context, tasks, tasks * 800 * n, [&](std::size_t task, Context& worker) {
-      std::vector<double> distances(n);
-      std::vector<std::pair<double, Index>> sorted(n);
-      const Block block = blocks[start + task];
-      for (auto i = static_cast<Index>(block.first); i < static_cast<Index>(block.last); ++i) {
-        space.measure(worker, {&i, 1}, 0, n, distances.data(), n);
-        distances[i] = -1;
-        for (std::size_t j = 0; j < n; ++j) sorted[j] = {distances[j], static_cast<Index>(j)};
-        std::sort(sorted.begin(), sorted.end());
-        for (Index rank = 1; rank < static_cast<Index>(n); ++rank) {
-          const Index j = sorted[rank].second;
-          if (j > i) ranks[pair_place(n, i, j)] = rank;
-          earlier[(i - first) * n + j] = rank;
-        }
-        worker.tick(100 * n);
-      }
-      worker.advance(block.size());
-    });
-    for (std::size_t j = 0; j < last; ++j) {
-      for (std::size_t i = std::max(first, j + 1); i < last; ++i) {
-        double& rank = ranks[pair_place(n, j, i)];
-        rank = std::min<double>(rank, earlier[(i - first) * n + j]);
-      }
-    }
-  }
-  return ranks;
+// Rank linkage up to a low height needs only that many neighbours of each row.
+bool works_on_neighbors(const Space& space, const LinkageOptions& options) {
+  return options.linkage == Linkage::rank && !options.stepwise &&
+         options.stop.height < static_cast<double>(std::min<std::size_t>(space.size() / 4, 1000));
 }
 
 // Single linkage whose costs are the places of the pairs in the order of a spanning tree's edges,
@@ -114,6 +78,9 @@ Merges find_merges(Context& context, const Space& space, const LinkageOptions& o
                    Trace* trace) {
   const std::size_t n = space.size();
   if (options.linkage == Linkage::single) return single_linkage(context, space, options, trace);
+  if (works_on_neighbors(space, options)) {
+    return rank_forest(context, space, static_cast<std::size_t>(options.stop.height));
+  }
   if (options.linkage == Linkage::rank) {
     const Buffer<double> ranks = mutual_ranks(context, space);
     return single_linkage(context, GivenSpace(ranks, n), options, trace);
@@ -133,7 +100,8 @@ Merges find_merges(Context& context, const Space& space, const LinkageOptions& o
 
 bool linkage_stores_pairs(const Space& space, const LinkageOptions& options) {
   return options.stepwise ||
-         (options.linkage != Linkage::single && !works_on_centroids(space, options.linkage));
+         !(options.linkage == Linkage::single || works_on_centroids(space, options.linkage) ||
+           works_on_neighbors(space, options));
 }
 
 Merges linkage(Context& context, const Space& space, const LinkageOptions& options, Trace* trace) {

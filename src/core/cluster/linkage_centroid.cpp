@@ -2,21 +2,12 @@
 #include <numeric>
 
 #include "core/cluster/linker.h"
-#include "core/index/centroid_tree.h"
+#include "core/cluster/nearest_clusters.h"
 
 namespace lode {
 namespace {
 
 using Query = CentroidTree::Query;
-
-std::vector<Query> search_from(Context& context, const CentroidTree& tree,
-                               std::vector<Index> members) {
-  tree.sort_by_place(members);
-  std::vector<Query> queries(members.size());
-  for (std::size_t i = 0; i < members.size(); ++i) queries[i].from = members[i];
-  tree.search_in_parallel(context, queries);
-  return queries;
-}
 
 std::vector<Index> first_numbers(std::size_t count) {
   std::vector<Index> numbers(count);
@@ -24,34 +15,33 @@ std::vector<Index> first_numbers(std::size_t count) {
   return numbers;
 }
 
-// A cluster watches all others.
+// A cluster watches those that have not changed since it did.
 class CentroidLinker final : public Linker {
  public:
   CentroidLinker(Context& context, Centroids& centroids)
-      : centroids_(centroids), tree_(context, centroids, centroids.size()) {}
+      : centroids_(centroids), nearest_(context, centroids) {}
 
   double cost(Context& /*context*/, Index low, Index high) override {
     return centroids_.between(low, high);
   }
   std::vector<Watch> first_watches(Context& context) override {
     std::vector<Watch> watches;
-    for (const Query& query : search_from(context, tree_, first_numbers(centroids_.size()))) {
+    for (const Query& query : nearest_.find(context, first_numbers(centroids_.size()))) {
       watches.push_back({query.distance, query.from, query.nearest});
     }
     return watches;
   }
   Watch watch(Context& context, Index owner) override {
-    Query query{owner};
-    tree_.search(context, {&query, 1});
+    const Query query = nearest_.find(context, owner);
     return {query.distance, owner, query.nearest};
   }
   void merge(Context& context, Index low, Index high, std::vector<Watch>& /*cheaper*/) override {
-    tree_.merge(context, low, high);
+    nearest_.merge(context, low, high);
   }
 
  private:
   Centroids& centroids_;
-  CentroidTree tree_;
+  NearestClusters nearest_;
 };
 
 // Under Ward's rule a merge brings no cluster nearer to another. Clusters that are each other's
@@ -59,7 +49,7 @@ class CentroidLinker final : public Linker {
 class WardRounds {
  public:
   WardRounds(Context& context, Centroids& centroids)
-      : tree_(context, centroids, centroids.size()),
+      : nearest_(context, centroids),
         clusters_(centroids.size()),
         waiting_(first_numbers(centroids.size())) {}
 
@@ -70,7 +60,7 @@ class WardRounds {
       // Only rounding can leave no cluster waiting, by closing a ring of nearest neighbours.
       if (waiting_.empty()) forget_all();
       const std::size_t before = done_.size();
-      const std::vector<Query> queries = search_from(context, tree_, take_waiting(budget));
+      const std::vector<Query> queries = nearest_.find(context, take_waiting(budget));
       for (const Query& query : queries) follow(query);
       for (const Query& query : queries) merge_if_mutual(context, query.from);
       // Where many clusters share one nearest, most searches are wasted: they are rationed.
@@ -132,6 +122,7 @@ class WardRounds {
   }
 
   void forget_all() {
+    nearest_.forget();
     for (std::size_t i = 0; i < clusters_.size(); ++i) release(static_cast<Index>(i), kNone);
   }
 
@@ -146,11 +137,11 @@ class WardRounds {
     }
     clusters_[merge.low].made_by = static_cast<Index>(done_.size());
     done_.push_back({merge, key});
-    tree_.merge(context, merge.low, merge.high);
+    nearest_.merge(context, merge.low, merge.high);
     context.tick(200);
   }
 
-  CentroidTree tree_;
+  NearestClusters nearest_;
   std::vector<Cluster> clusters_;
   std::vector<Index> waiting_;  // The clusters whose nearest is unknown.
   std::vector<Done> done_;

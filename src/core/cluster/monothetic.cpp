@@ -154,8 +154,8 @@ class Grower {
     return best;
   }
 
-  // Puts the lower rows first in every list, and returns the threshold.
-  double divide(Context& context, const Node& node) {
+  // Puts the lower rows first in every list, and returns the split.
+  MonotheticSplit divide(Context& context, const Node& node) {
     const std::size_t cut = node.first + node.question.lower_size;
     const std::size_t last = node.first + node.size;
     const Index column = node.question.column;
@@ -174,9 +174,7 @@ class Grower {
       std::copy_n(upper_rows.data(), last - cut, rows(j) + cut);
       std::copy_n(upper_values.data(), last - cut, values(j) + cut);
     });
-    const double low = values(column)[cut - 1];
-    const double high = values(column)[cut];
-    return (low + high) / 2 < high ? (low + high) / 2 : low;
+    return {node.number, column, values(column)[cut - 1], values(column)[cut], node.question.gain, static_cast<Index>(cut - node.first), static_cast<Index>(last - cut)};
   }
 
  private:
@@ -213,9 +211,7 @@ MonotheticTree monothetic(Context& context, MatrixView x, std::size_t k,
     const Node node = open.top();
     open.pop();
     const std::size_t lower = node.question.lower_size;
-    tree.splits.push_back({node.number, node.question.column, grower.divide(context, node),
-                           node.question.gain, static_cast<Index>(lower),
-                           static_cast<Index>(node.size - lower)});
+    tree.splits.push_back(grower.divide(context, node));
     const auto number = static_cast<Index>(2 * tree.splits.size());
     enter({number - 1, node.first, lower});
     enter({number, node.first + lower, node.size - lower});

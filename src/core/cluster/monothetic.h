@@ -18,7 +18,8 @@ enum class MonotheticCriterion {
 struct MonotheticSplit {
   Index node;
   Index column;
-  double threshold;
+  double threshold;  // The greatest value on the lower side,
+  double above;      // and the least on the other.
   double gain;  // The fall in the sum of squares.
   Index lower_size;
   Index upper_size;

@@ -25,20 +25,6 @@ constexpr std::size_t kSmallRun = 64;
 constexpr std::size_t kFurtherRows = 256;
 constexpr std::size_t kBand = 8;
 
-// Kruskal's algorithm on sorted edges between the rows `first` to `last - 1`.
-void drop_cycles(Merges& edges, std::size_t first, std::size_t last) {
-  RowChains chains(last - first);
-  std::size_t kept = 0;
-  for (const Merge& edge : edges) {
-    const Index a = chains.find(edge.low - first);
-    const Index b = chains.find(edge.high - first);
-    if (a == b) continue;
-    chains.join(a, b);
-    edges[kept++] = edge;
-  }
-  edges.resize(kept);
-}
-
 Merges united(const Merges& a, const Merges& b) {
   Merges both;
   both.reserve(a.size() + b.size());
@@ -207,6 +193,19 @@ Merges tree_of_run(Context& context, const Space& space, std::size_t first, std:
 }
 
 }  // namespace
+
+void drop_cycles(Merges& edges, std::size_t first, std::size_t last) {
+  RowChains chains(last - first);
+  std::size_t kept = 0;
+  for (const Merge& edge : edges) {
+    const Index a = chains.find(edge.low - first);
+    const Index b = chains.find(edge.high - first);
+    if (a == b) continue;
+    chains.join(a, b);
+    edges[kept++] = edge;
+  }
+  edges.resize(kept);
+}
 
 Merges spanning_tree(Context& context, const Space& space) {
   const std::size_t n = space.size();

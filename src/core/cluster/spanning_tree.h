@@ -13,6 +13,10 @@ struct EdgeOrder {
   }
 };
 
+// Kruskal's algorithm: keeps those of the sorted edges, between the rows `first` to `last - 1`,
+// that close no cycle.
+void drop_cycles(Merges& edges, std::size_t first, std::size_t last);
+
 // The edges of the minimum spanning tree, in order: the merges of single linkage. Memory is linear,
 // and no distance is measured twice, except in the search tree that serves few Euclidean columns.
 Merges spanning_tree(Context& context, const Space& space);

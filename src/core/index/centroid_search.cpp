@@ -11,6 +11,7 @@ namespace lode {
 
 struct CentroidSearch {
   using Query = CentroidTree::Query;
+  using Shortlist = CentroidTree::Shortlist;
   using Mask = std::uint32_t;
   template <class T>
   using PerQuery = std::array<T, CentroidTree::kPacket>;
@@ -72,7 +73,9 @@ struct CentroidSearch {
   std::size_t dims;
   double* points;  // The coordinates of the packet, and then room for as many again.
   Span<Query> packet{};
-  PerQuery<double> limits{};
+  PerQuery<double> limits{};   // Nothing beyond can be the nearest,
+  PerQuery<double> reaches{};  // or enter the shortlist.
+  PerQuery<std::array<double, Shortlist::kSize>> listed{};
   PerQuery<double> spreads{};
   PerQuery<double> slacks{};
   PerQuery<double> groups{};
@@ -93,12 +96,39 @@ struct CentroidSearch {
       spreads[q] = tree.centroids_.spread(from);
       homes[q] = place < 0 ? CentroidTree::kNone : place / static_cast<Index>(simd::kTileRows);
       groups[q] = place < 0 ? from : tree.leaves_[homes[q]].groups[place % simd::kTileRows];
+      if (packet[q].shortlist != nullptr) {
+        packet[q].shortlist->members.fill(CentroidTree::kNone);
+        listed[q].fill(kLargest);
+      }
       set_limit(q);
+    }
+  }
+
+  void finish() {
+    for (std::size_t q = 0; q < packet.size(); ++q) {
+      if (packet[q].shortlist == nullptr) continue;
+      packet[q].shortlist->floor = std::sqrt(std::max(0.0, listed[q].back()) / kMargin);
     }
   }
 
   void set_limit(std::size_t q) {
     limits[q] = std::min(kLargest, packet[q].distance * packet[q].distance * kMargin);
+    reaches[q] = std::max(limits[q], packet[q].shortlist == nullptr ? 0 : listed[q].back());
+  }
+
+  void enlist(std::size_t q, const CentroidTree::Leaf& leaf, const simd::PerRow<double>& bounds) {
+    auto& members = packet[q].shortlist->members;
+    for (std::size_t row = 0; row < leaf.rows; ++row) {
+      std::size_t place = Shortlist::kSize - 1;
+      if (bounds[row] >= listed[q][place]) continue;
+      for (; place > 0 && bounds[row] < listed[q][place - 1]; --place) {
+        listed[q][place] = listed[q][place - 1];
+        members[place] = members[place - 1];
+      }
+      listed[q][place] = bounds[row];
+      members[place] = leaf.members[row];
+    }
+    set_limit(q);
   }
 
   void consider(std::size_t q, Index member) {
@@ -133,7 +163,8 @@ struct CentroidSearch {
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t q = sink.queries[i];
       const double least = simd::least(sink.least[i]);
-      if (least > limits[q]) continue;
+      if (least > reaches[q]) continue;
+      if (packet[q].shortlist != nullptr) enlist(q, sink.leaf, sink.bounds[i]);
       // Only rows that may be as near as the leaf's best need the exact distance.
       const double best = (least + 3 * slacks[q] / spreads[q]) * kMargin * kMargin;
       const double cap = std::min(limits[q], std::max(best, least));
@@ -201,7 +232,7 @@ struct CentroidSearch {
     Mask reached = 0;
     for (Mask queries = visit.queries; queries != 0; queries &= queries - 1) {
       const std::size_t q = __builtin_ctz(queries);
-      reached |= Mask{visit.gaps[q] - slacks[q] <= limits[q] * (spreads[q] + spread)} << q;
+      reached |= Mask{visit.gaps[q] - slacks[q] <= reaches[q] * (spreads[q] + spread)} << q;
     }
     return reached;
   }
@@ -250,6 +281,7 @@ void CentroidTree::search(Context& context, Span<Query> queries) const {
   for (std::size_t first = 0; first < queries.size(); first += kPacket) {
     search.start(queries.part(first, std::min(kPacket, queries.size() - first)));
     simd::dispatch<CentroidSearch>(context.simd(), search);
+    search.finish();
     context.tick(100 + search.work);
     search.work = 0;
   }

@@ -4,6 +4,7 @@
 // grow, and it rebuilds itself when enough has changed. Boxes and leaves screen the candidates;
 // Centroids::between() decides, so no answer depends on the shape of the tree.
 
+#include <array>
 #include <limits>
 #include <vector>
 
@@ -16,12 +17,20 @@ namespace lode {
 
 class CentroidTree {
  public:
+  // Some of the nearest centroids, padded with -1. No other is nearer than `floor`.
+  struct Shortlist {
+    static constexpr std::size_t kSize = 12;
+    std::array<Index, kSize> members;
+    double floor = 0;
+  };
+
   // The search for the centroid that is nearest to `from`, outside its group, and no farther than
   // `distance`. The first wins a tie. `from` need not be in the tree.
   struct Query {
     Index from;
     Index nearest = -1;
     double distance = std::numeric_limits<double>::infinity();
+    Shortlist* shortlist = nullptr;  // If given, it is filled.
   };
   // So many queries go through the tree together, and share the leaves that they load.
   static constexpr std::size_t kPacket = 16;

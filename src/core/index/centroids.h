@@ -20,6 +20,7 @@ class Centroids {
   Centroids(std::size_t dims, Rule rule) : dims_(dims), rule_(rule) {}
 
   std::size_t size() const { return weights_.size(); }
+  Rule rule() const { return rule_; }
   std::size_t dims() const { return dims_; }
   double weight(Index i) const { return weights_[i]; }
   const double* anchor(Index i) const { return &values_[2 * dims_ * i]; }
