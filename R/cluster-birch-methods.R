@@ -42,16 +42,7 @@ update.lode_birch <- function(object, newdata, ..., k = object$k, max_subcluster
   check_birch_intact(fit)
   x <- if (missing(newdata)) fit$centers[0, , drop = FALSE] else as_new_points(newdata, fit$centers)
   grown <- grow_birch(fit, x, k, max_subclusters)
-  before <- length(fit$cluster)
-  if (!is.null(names(fit$cluster)) || !is.null(rownames(x))) {
-    names(grown$cluster) <- c(
-      names(fit$cluster) %||% seq_len(before),
-      rownames(x) %||% (before + seq_len(nrow(x)))
-    )
-  }
-  grown$shown <- join_shown_rows(fit$shown, before, x)
-  rownames(grown$shown$x) <- names(grown$cluster)[grown$shown$rows]
-  new_clustering(grown, "lode_birch", NULL)
+  new_clustering(continue_rows(grown, fit, x), "lode_birch", NULL)
 }
 
 # The core checks the tree's shape; this checks what it cannot.
@@ -64,21 +55,6 @@ check_birch_intact <- function(fit) {
   if (!intact) {
     stop_lode("The object is damaged: its parts do not fit together. Create it anew.")
   }
-}
-
-# The rows to plot, from those `shown` of the rows `before` and from `x`, each in proportion.
-join_shown_rows <- function(shown, before, x) {
-  if (nrow(x) == 0) {
-    return(shown)
-  }
-  fresh <- rows_to_show(x)
-  room <- max(1000, length(shown$rows), length(fresh$rows)) / (before + nrow(x))
-  old <- spread_rows(length(shown$rows), max(1, round(room * before)))
-  new <- spread_rows(length(fresh$rows), max(1, round(room * nrow(x))))
-  list(
-    rows = c(shown$rows[old], before + fresh$rows[new]),
-    x = rbind(shown$x[old, , drop = FALSE], unname(fresh$x[new, , drop = FALSE]))
-  )
 }
 
 #' @rdname lode_birch

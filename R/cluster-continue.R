@@ -1,7 +1,7 @@
 # For a clustering that takes further rows.
 
 # `grown` has the labels of the rows of `fit` and then of the points `x`. Names them, and adds the
-# rows to plot, from the old and the new in proportion.
+# rows to plot.
 continue_rows <- function(grown, fit, x) {
   before <- length(fit$cluster)
   if (!is.null(names(fit$cluster)) || !is.null(rownames(x))) {
@@ -10,14 +10,22 @@ continue_rows <- function(grown, fit, x) {
       rownames(x) %||% (before + seq_len(nrow(x)))
     )
   }
-  old <- fit$shown
-  new <- rows_to_show(x)
-  share <- max(1000, length(old$rows), length(new$rows)) / (before + nrow(x))
-  from_old <- spread_rows(length(old$rows), max(1, round(share * before)))
-  from_new <- spread_rows(length(new$rows), max(1, round(share * nrow(x))))
-  rows <- c(old$rows[from_old], before + new$rows[from_new])
-  points <- rbind(old$x[from_old, , drop = FALSE], new$x[from_new, , drop = FALSE])
-  dimnames(points) <- list(names(grown$cluster)[rows], colnames(old$x))
-  grown$shown <- list(rows = rows, x = points)
+  grown$shown <- join_shown_rows(fit$shown, before, x)
+  rownames(grown$shown$x) <- names(grown$cluster)[grown$shown$rows]
   grown
+}
+
+# The rows to plot, from those `shown` of the rows `before` and from `x`, each in proportion.
+join_shown_rows <- function(shown, before, x) {
+  if (nrow(x) == 0) {
+    return(shown)
+  }
+  fresh <- rows_to_show(x)
+  room <- max(1000, length(shown$rows), length(fresh$rows)) / (before + nrow(x))
+  old <- spread_rows(length(shown$rows), max(1, round(room * before)))
+  new <- spread_rows(length(fresh$rows), max(1, round(room * nrow(x))))
+  list(
+    rows = c(shown$rows[old], before + fresh$rows[new]),
+    x = rbind(shown$x[old, , drop = FALSE], unname(fresh$x[new, , drop = FALSE]))
+  )
 }

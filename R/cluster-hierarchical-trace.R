@@ -197,7 +197,12 @@ plot_step_matrices <- function(distances, about, steps, titles) {
 
   start_plot(cells, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_tile(ggplot2::aes(fill = .data$distance), colour = if (few) "white" else NA) +
-    ggplot2::geom_tile(data = cells[cells$merged, ], fill = palette_pale[["orange"]], width = 1, height = 1) +
+    ggplot2::geom_tile(
+      data = cells[cells$merged, ],
+      fill = palette_pale[["orange"]],
+      width = 1,
+      height = 1
+    ) +
     (if (few) ggplot2::geom_text(ggplot2::aes(label = signif(.data$distance, 3)), size = 2.3)) +
     ggplot2::scale_fill_gradient(low = palette_lode[["sky"]], high = "grey96", guide = "none") +
     ggplot2::scale_x_discrete(labels = names, guide = ggplot2::guide_axis(check.overlap = TRUE)) +

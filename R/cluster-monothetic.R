@@ -176,7 +176,8 @@ node_rule <- function(node, tree, coding) {
     paste(ifelse(upper, ">", "<="), question_bound(tree$threshold[split])),
     paste(ifelse(upper, "is", "is not"), level)
   )
-  paste(paste(coding$name[column], conditions)[tightest & !implied], collapse = " & ")
+  kept <- intersect(order(match(owner, owner), !upper), which(tightest & !implied))
+  paste(coding$name[column[kept]], conditions[kept], collapse = " & ")
 }
 
 monothetic_clusters <- function(fit, n = Inf) {

@@ -174,7 +174,13 @@ class Grower {
       std::copy_n(upper_rows.data(), last - cut, rows(j) + cut);
       std::copy_n(upper_values.data(), last - cut, values(j) + cut);
     });
-    return {node.number, column, values(column)[cut - 1], values(column)[cut], node.question.gain, static_cast<Index>(cut - node.first), static_cast<Index>(last - cut)};
+    return {node.number,
+            column,
+            values(column)[cut - 1],
+            values(column)[cut],
+            node.question.gain,
+            static_cast<Index>(cut - node.first),
+            static_cast<Index>(last - cut)};
   }
 
  private:

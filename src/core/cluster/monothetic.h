@@ -20,7 +20,7 @@ struct MonotheticSplit {
   Index column;
   double threshold;  // The greatest value on the lower side,
   double above;      // and the least on the other.
-  double gain;  // The fall in the sum of squares.
+  double gain;       // The fall in the sum of squares.
   Index lower_size;
   Index upper_size;
 };
