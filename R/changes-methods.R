@@ -167,7 +167,7 @@ plot.lode_changes <- function(x, ..., columns = NULL) {
     ggplot2::geom_hline(ggplot2::aes(yintercept = .data$value), limits, linetype = "dashed") +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     scale_clusters(length(chosen) + 1, legend = FALSE) +
-    (if (is.null(fit$time)) ggplot2::scale_x_continuous(labels = big, breaks = whole_breaks)) +
+    (if (is.null(fit$time)) ggplot2::scale_x_continuous(labels = big, breaks = few_whole_breaks)) +
     ggplot2::labs(
       title = paste0(change_methods[[fit$method]], ": ", count_changes(fit)),
       subtitle = paste0("Dashed: the threshold, ", short(fit$threshold)),
@@ -178,6 +178,8 @@ plot.lode_changes <- function(x, ..., columns = NULL) {
       y = NULL
     )
 }
+
+few_whole_breaks <- function(limits) unique(floor(pretty(limits, 4)))
 
 # The chosen columns, one in each panel, and their statistics in the last.
 change_lines <- function(fit, chosen) {

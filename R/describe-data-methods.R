@@ -53,7 +53,7 @@ plot.lode_summary <- function(x, ...) {
   if (length(filled) == 0) {
     stop_lode("There are no values to draw.")
   }
-  titles <- make.unique(paste0(clip_text(fit$columns$column, 20), " (", fit$columns$type, ")"))
+  titles <- make.unique(paste0(clip_text(fit$columns$column, 20), "\n", fit$columns$type))
   panels <- first_panels(
     stack_pieces(lapply(filled, function(j) {
       bars <- fit$bars[[j]]

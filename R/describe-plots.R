@@ -134,7 +134,8 @@ plot_density <- function(x, class = NULL, ..., columns = NULL, smooth = 1) {
       alpha = 0.25,
       outline.type = "upper"
     ) +
-    scale_row_classes(panels$shown, grouped$title, c("colour", "fill")) +
+    scale_row_classes(panels$shown, grouped$title, legend = FALSE) +
+    scale_row_classes(panels$shown, grouped$title, "fill") +
     ggplot2::facet_wrap("column", scales = "free") +
     ggplot2::labs(title = "Density", caption = panels$caption, x = NULL, y = "density")
 }

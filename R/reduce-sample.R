@@ -144,7 +144,11 @@ reservoir_title <- function(held) {
 print.lode_reservoir <- function(x, ..., n = 10) {
   held <- current(x)
   say(reservoir_title(held), ", each equally likely")
-  print_rows(cbind(row = held$rows, held$sample), check_count(n, 0, infinite = TRUE))
+  names <- if (is.character(attr(held$sample, "row.names"))) list(name = row.names(held$sample))
+  print_rows(
+    new_table(c(list(row = held$rows), names, held$sample)),
+    check_count(n, 0, infinite = TRUE)
+  )
   invisible(x)
 }
 

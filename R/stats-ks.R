@@ -2,7 +2,7 @@
 #'
 #' Tests whether two samples come from one distribution, or one sample from a given continuous
 #' distribution. The statistic D is the largest vertical gap between the two distribution functions.
-#' The results are those of [ks.test()] in current R.
+#' The conventions are those of [ks.test()].
 #'
 #' The exact p-value of two samples allows for ties. Every other p-value assumes none, and is too
 #' large if there are some. So it is if the distribution's parameters were estimated from `x`.
@@ -124,8 +124,8 @@ ks_one_sample <- function(x, cdf, alternative, sides, exact) {
   )
 }
 
-# The limit of the p-value. The upper tail is summed directly: R before 4.4 subtracts from 1, and
-# so loses small p-values.
+# The limit of the p-value. The upper tail is summed directly, since older versions of ks.test()
+# subtract from 1 and so lose small p-values.
 kolmogorov_tail <- function(z, two_sided) {
   k <- 1:100
   if (!two_sided) {

@@ -67,5 +67,5 @@ tally_by_sample <- function(tally) {
   list(value = tally$values, count_x = count_x, count_y = tally_counts(tally) - count_x)
 }
 
-# The tally at some of its `places`, which must follow on from each other or be read as cumulative.
+# The tally at some of its `places`. Its counts are cumulative, so they stay true.
 tally_part <- function(tally, places) lapply(Filter(length, tally), `[`, places)

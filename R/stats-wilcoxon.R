@@ -86,7 +86,11 @@ normal_rank_tails <- function(u, sizes, ties, correct) {
   stats::pnorm(excess + correct / 2, sd = sqrt(max(0, variance)))
 }
 
-# The distinct values of the first `places` of a tally, with their counts and ranks.
+# With the halves that ties make.
+rank_text <- function(x) format(x, digits = 15, big.mark = ",", scientific = FALSE, trim = TRUE)
+
+# The distinct values at the rising `places` of a tally, with their counts and ranks. A place
+# counts those skipped before it too.
 ranked_values <- function(tally, places = seq_along(tally$values)) {
   tally <- tally_part(tally, places)
   new_table(c(tally_by_sample(tally), list(rank = tally$at_most - (tally_counts(tally) - 1) / 2)))
@@ -106,17 +110,17 @@ print.lode_wilcoxon_test <- function(x, ..., n = 12) {
   print_rows(ranked_values(fit$tally, shown), n, distinct)
   say(
     "Rank sums: ",
-    big(fit$rank_sums[[1]]),
+    rank_text(fit$rank_sums[[1]]),
     " for x and ",
-    big(fit$rank_sums[[2]]),
+    rank_text(fit$rank_sums[[2]]),
     " for y. U = ",
-    big(fit$rank_sums[[1]]),
+    rank_text(fit$rank_sums[[1]]),
     " - ",
     big(m),
     " * ",
     big(m + 1),
     " / 2; without a difference, ",
-    big(prod(fit$sizes) / 2),
+    rank_text(prod(fit$sizes) / 2),
     " is expected."
   )
   say_verdict(fit)
@@ -139,7 +143,7 @@ plot.lode_wilcoxon_test <- function(x, ...) {
     cbind(ranks, from = 0, to = share, class = "x"),
     cbind(ranks, from = share, to = 1, class = "y")
   )
-  sums <- paste0(c("x", "y"), ": ", big(fit$rank_sums))
+  sums <- paste0(c("x", "y"), ": ", rank_text(fit$rank_sums))
   bars$class <- factor(bars$class, c("x", "y"), sums)
   start_plot(bars, ggplot2::aes(xmin = .data$lower, xmax = .data$upper)) +
     ggplot2::geom_rect(
@@ -154,7 +158,10 @@ plot.lode_wilcoxon_test <- function(x, ...) {
       )
     }) +
     scale_row_classes(bars, "rank sum", "fill") +
-    ggplot2::scale_x_continuous(breaks = whole_breaks, labels = big) +
+    ggplot2::scale_x_continuous(
+      breaks = if (distinct <= 16) whole_breaks else few_whole_breaks,
+      labels = big
+    ) +
     ggplot2::labs(
       title = fit$method,
       subtitle = test_outcome(fit),

@@ -37,7 +37,7 @@ A list of class \code{lode_ks_test}, which is also an \code{htest}, with \code{s
 \description{
 Tests whether two samples come from one distribution, or one sample from a given continuous
 distribution. The statistic D is the largest vertical gap between the two distribution functions.
-The results are those of \code{\link[=ks.test]{ks.test()}} in current R.
+The conventions are those of \code{\link[=ks.test]{ks.test()}}.
 }
 \details{
 The exact p-value of two samples allows for ties. Every other p-value assumes none, and is too

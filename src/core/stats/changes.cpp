@@ -2,7 +2,10 @@
 
 #include "core/stats/changes.h"
 
+#include <numeric>
+
 #include "core/base/parallel.h"
+#include "core/base/radix_sort.h"
 #include "core/simd/isa.h"
 
 namespace lode {
@@ -55,16 +58,16 @@ class RunningExtremes {
 };
 
 // Ranks from 0 without gaps; equal values share one.
-std::vector<Index> dense_ranks(Span<const double> values) {
-  std::vector<std::pair<double, Index>> sorted(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) sorted[i] = {values[i], static_cast<Index>(i)};
-  std::sort(sorted.begin(), sorted.end(),
-            [](const auto& a, const auto& b) { return a.first < b.first; });
+std::vector<Index> dense_ranks(Context& context, Span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::vector<Index> places(values.size());
+  std::iota(places.begin(), places.end(), 0);
+  radix_sort(context, sorted, places);
   std::vector<Index> ranks(values.size());
   Index rank = 0;
   for (std::size_t i = 0; i < sorted.size(); ++i) {
-    rank += static_cast<Index>(i > 0 && sorted[i].first != sorted[i - 1].first);
-    ranks[sorted[i].second] = rank;
+    rank += static_cast<Index>(i > 0 && sorted[i] != sorted[i - 1]);
+    ranks[places[i]] = rank;
   }
   return ranks;
 }
@@ -104,7 +107,7 @@ void sliding_ks(Context& context, Span<const double> values, std::size_t window,
   const Blocks blocks(values.size() - 2 * window + 1, span - 2 * window + 1);
   parallel_for(context, blocks, 200, [&](Block block, Context& worker) {
     const std::vector<Index> ranks =
-        dense_ranks(values.part(block.first, block.size() + 2 * window - 1));
+        dense_ranks(worker, values.part(block.first, block.size() + 2 * window - 1));
     RunningExtremes tree(*std::max_element(ranks.begin(), ranks.end()) + 1);
     for (std::size_t i = 0; i < 2 * window; ++i) tree.add(ranks[i], i < window ? 1 : -1);
     tree.rebuild();
