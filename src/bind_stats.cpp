@@ -3,6 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/stats/changes.h"
 #include "core/stats/distinct.h"
+#include "core/stats/moments.h"
 #include "core/stats/pca.h"
 #include "core/stats/products.h"
 #include "core/stats/range.h"

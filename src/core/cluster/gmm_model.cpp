@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/base/parallel.h"
-#include "core/stats/pca.h"
+#include "core/stats/spectrum.h"
 
 namespace lode {
 namespace {
@@ -19,17 +19,17 @@ Index floor_full(Context& context, double* matrix, const std::vector<double>& fl
 
   std::vector<double> units(dims);
   for (std::size_t j = 0; j < dims; ++j) units[j] = std::sqrt(floors[j]);
-  Covariance scaled{std::vector<double>(dims), Points(dims, dims)};
+  Points scaled(dims, dims);
   for (std::size_t i = 0; i < dims * dims; ++i) {
-    scaled.matrix[0][i] = matrix[i] / (units[i / dims] * units[i % dims]);
+    scaled[0][i] = matrix[i] / (units[i / dims] * units[i % dims]);
   }
-  PrincipalAxes principal = principal_axes(scaled);
+  Spectrum spectrum = symmetric_spectrum(context, std::move(scaled));
   Index raised = 0;
   for (std::size_t a = 0; a < dims; ++a) {
-    if (principal.variances[a] >= 1) continue;
+    if (spectrum.values[a] >= 1) continue;
     ++raised;
-    double* axis = principal.axes[a];
-    const double length = std::sqrt(1 - principal.variances[a]);
+    double* axis = spectrum.vectors[a];
+    const double length = std::sqrt(1 - std::max(spectrum.values[a], 0.0));
     for (std::size_t j = 0; j < dims; ++j) axis[j] *= length * units[j];
     for (std::size_t i = 0; i < dims; ++i) {
       for (std::size_t j = 0; j < dims; ++j) matrix[i * dims + j] += axis[i] * axis[j];

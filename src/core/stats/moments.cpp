@@ -31,7 +31,8 @@ struct SumKernel {
       }
     }
     PreciseSums<1> total;
-    for (; i < count; ++i) total.add({Squares ? (values[i] - mean) * (values[i] - mean) : values[i]});
+    for (; i < count; ++i)
+      total.add({Squares ? (values[i] - mean) * (values[i] - mean) : values[i]});
     for (std::size_t lane = 0; lane < kWidth; ++lane) {
       total.add({high[lane / kLanes][lane % kLanes]});
       total.add({low[lane / kLanes][lane % kLanes]});
@@ -92,14 +93,6 @@ Points scatter_matrix(Context& context, MatrixView x, const Centers& centers) {
     scatter[i][i] = std::max(scatter[i][i], 0.0);
   }
   return scatter;
-}
-
-Covariance covariance(Context& context, MatrixView x) {
-  const Centers centers = column_centers(context, x);
-  Covariance result{centers.means, scatter_matrix(context, x, centers)};
-  const auto divisor = static_cast<double>(std::max<std::size_t>(x.rows() - 1, 1));
-  for (double& value : Span(result.matrix[0], x.columns() * x.columns())) value /= divisor;
-  return result;
 }
 
 }  // namespace lode

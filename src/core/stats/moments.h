@@ -22,15 +22,8 @@ Centers column_centers(Context& context, MatrixView x);
 // The sum of squared deviations from the mean, for each column.
 std::vector<double> column_scatter(Context& context, MatrixView x, const Centers& centers);
 
-// The sums of products of deviations, for each pair of columns. O(n d^2).
+// The sums of products of deviations, for each pair of columns. The rows are centred before they
+// are multiplied, so data far from zero loses no digits. O(n d^2).
 Points scatter_matrix(Context& context, MatrixView x, const Centers& centers);
-
-struct Covariance {
-  std::vector<double> means;
-  Points matrix;  // Symmetric; divisor n - 1, and all zero for a single row.
-};
-
-// Centres the rows before it multiplies, so data far from zero loses no digits. O(n d^2).
-Covariance covariance(Context& context, MatrixView x);
 
 }  // namespace lode

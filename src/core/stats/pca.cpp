@@ -7,6 +7,7 @@
 #include "core/base/buffer.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/stats/moments.h"
 #include "core/stats/products.h"
 #include "core/stats/spectrum.h"
 
@@ -150,14 +151,6 @@ PrincipalAxes principal_axes(Context& context, MatrixView x, PcaOptions options)
     choose_sign({spectrum.vectors[k], x.columns()});
   }
   return {centers.means, scales, spectrum.values, std::move(spectrum.vectors)};
-}
-
-PrincipalAxes principal_axes(const Covariance& covariance) {
-  Job job([](double /*seconds*/, double /*done*/) {});
-  Context context(job, 1, Simd::baseline);
-  Spectrum spectrum = symmetric_spectrum(context, covariance.matrix);
-  for (double& value : spectrum.values) value = std::max(value, 0.0);
-  return {covariance.means, {}, spectrum.values, std::move(spectrum.vectors)};
 }
 
 }  // namespace lode

@@ -4,7 +4,6 @@
 
 #include "core/base/context.h"
 #include "core/base/matrix.h"
-#include "core/stats/moments.h"
 
 namespace lode {
 
@@ -26,8 +25,5 @@ struct PrincipalAxes {
 // Squaring costs the small components their digits, so the data is projected on those and
 // decomposed again. The standard deviations are then about as accurate as singular values.
 PrincipalAxes principal_axes(Context& context, MatrixView x, PcaOptions options = {});
-
-// The eigenvectors of a small covariance matrix. O(d^3), and not interruptible.
-PrincipalAxes principal_axes(const Covariance& covariance);
 
 }  // namespace lode

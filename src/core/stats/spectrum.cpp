@@ -16,6 +16,9 @@ namespace {
 // Entries this small are rounding noise, once the largest entry has been scaled to about 1.
 constexpr double kNegligible = std::numeric_limits<double>::epsilon() / 4;
 
+// Smaller matrices are a step of some other job, whose progress must not be disturbed.
+constexpr std::size_t kLongFrom = 1000;
+
 struct Tridiagonal {
   std::vector<double> diagonal;
   std::vector<double> beside;  // Entry k joins k and k + 1.
@@ -55,7 +58,7 @@ Tridiagonal reflect(Context& context, Points& a) {
       add_multiple(level, row, -w[i], v + i, size - i);
     }
     context.tick(size * size);
-    context.advance(1);
+    if (dims >= kLongFrom) context.advance(1);
   }
   for (std::size_t k = 0; k < dims; ++k) result.diagonal[k] = a[k][k];
   return result;
@@ -184,7 +187,7 @@ Spectrum symmetric_spectrum(Context& context, Points matrix) {
   const double unit = std::ldexp(1.0, std::ilogb(largest));
   for (double& value : entries) value /= unit;
 
-  context.plan(2 * dims);
+  if (dims >= kLongFrom) context.plan(2 * dims);
   Tridiagonal reduced = reflect(context, matrix);
   const std::vector<Chase> chases = diagonalize(context, reduced);
   std::vector<std::size_t> order(dims);
@@ -202,7 +205,7 @@ Spectrum symmetric_spectrum(Context& context, Points matrix) {
     for (std::size_t k = 0; k < dims; ++k) {
       std::copy_n(strips[order[k]].values.data(), panel.size(), result.vectors[k] + panel.first);
     }
-    worker.advance(panel.size());
+    if (dims >= kLongFrom) worker.advance(panel.size());
   });
   return result;
 }

@@ -13,8 +13,8 @@ struct Spectrum {
 };
 
 // The eigenvalues and eigenvectors of a symmetric matrix, by Householder reflections and implicit
-// QR steps with Wilkinson's shift. The error of a value is a few roundings of the largest. O(d^3);
-// unlike Eigen's solver it can be interrupted, and uses threads and wide vectors.
+// QR steps with Wilkinson's shift. The error of a value is a few roundings of the largest. O(d^3).
+// It plans the job's progress only if it will take long.
 Spectrum symmetric_spectrum(Context& context, Points matrix);
 
 }  // namespace lode
