@@ -130,7 +130,11 @@ knn_rows <- function(fit, rows, arg) {
   widths <- knn_widths(fit)
   nominal <- !is_numeric_feature(fit$design)
   if (!any(nominal)) {
-    return(frame_to_matrix(new_table(x), arg))
+    return(structure(
+      unlist(x, use.names = FALSE),
+      dim = c(rows$rows, length(x)),
+      dimnames = list(NULL, names(x))
+    ))
   }
   if (sum(as.double(widths)) * rows$rows > 2.5e8) {
     stop_lode(

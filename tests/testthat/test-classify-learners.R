@@ -110,3 +110,12 @@ test_that("decision regions show the predictions", {
   expect_equal(nrow(drawn(plot(fit, type = "regions", columns = "outlook"))[[1]]), 3)
   expect_lode_error(plot(fit, type = "regions", columns = "nothing"), "`columns`")
 })
+
+test_that("saved classifiers predict as new ones do", {
+  saved <- saved_objects("learners")
+  fresh <- suppressWarnings(source(test_path("fixtures", "saved-learners.R"), local = TRUE)$value)
+  for (name in setdiff(names(saved), "selection")) {
+    data <- if (name %in% c("majority", "rules")) weather_table else mtcars
+    expect_equal(predict(saved[[name]], data, "prob"), predict(fresh[[name]], data, "prob"))
+  }
+})
