@@ -18,11 +18,11 @@
 #' * `priors`: the `count` and `share` of each class.
 #' * `counts`: for each nominal value and class, the `count` and the `likelihood`.
 #' * `normals`: for each numeric feature and class, the `count`, `mean` and `sd`.
-#' * `products`: for each row to explain and each class, the `prior`, the likelihood of each feature,
-#'   their `product` and the `posterior`.
+#' * `products`: for each row to explain and each class, the `prior`, the likelihood of each
+#'   feature, their `product` and the `posterior`.
 #'
-#' The rows to explain are the training rows, or those of a data frame that is given as `trace`. Their
-#' number times classes times features may be at most 20,000.
+#' The rows to explain are the training rows, or those of a data frame that is given as `trace`.
+#' Their number times classes times features may be at most 20,000.
 #'
 #' @inheritParams classify_majority
 #' @param laplace A number, at least 0, that is added to the count of each nominal value. With 0, a

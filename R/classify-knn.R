@@ -1,15 +1,15 @@
 #' The k nearest neighbours classifier
 #'
-#' Instance-based learning: keeps the training rows, and lets those that are nearest to a new row vote
-#' on its class. The probabilities are the shares of the votes. The search is exact.
+#' Instance-based learning: keeps the training rows, and lets those that are nearest to a new row
+#' vote on its class. The probabilities are the shares of the votes. The search is exact.
 #'
 #' Numbers count in their own units. If those differ, set `scaling`.
 #'
 #' @section Conventions:
 #' * A nominal feature, ordered or not, has the difference 0 for equal categories and otherwise 1. A
 #'   missing or unseen category differs from every other, and from another missing one.
-#' * Mahalanobis', the cosine and the correlation distance see an indicator column for each category.
-#'   Gower's and the metrics for sets treat the features as [define_metric()] says.
+#' * Mahalanobis', the cosine and the correlation distance see an indicator column for each
+#'   category. Gower's and the metrics for sets treat the features as [define_metric()] says.
 #' * A missing number is an error, except with `metric = "gower"`.
 #' * All rows that are as near as the `k`-th vote too, so the order of the rows does not matter.
 #'   Distances that agree to ten digits are equal.
@@ -23,13 +23,13 @@
 #'   feature.
 #' @param scaling `NULL`, `"zscore"` or `"minmax"`: how [find_scaling()] rescales the numeric
 #'   features, with the parameters of the training rows.
-#' @param vote A string. With `"equal"` each neighbour has one vote. With `"distance"` it has 1 divided
-#'   by its distance, and rows at distance 0 decide alone.
-#' @param weights A numeric vector with a weight for each row, the name of such a column of `data`, or
-#'   `NULL`. A row's vote is multiplied by its weight, and a row of weight 0 is no neighbour.
+#' @param vote A string. With `"equal"` each neighbour has one vote. With `"distance"` it has 1
+#'   divided by its distance, and rows at distance 0 decide alone.
+#' @param weights A numeric vector with a weight for each row, the name of such a column of `data`,
+#'   or `NULL`. A row's vote is multiplied by its weight, and a row of weight 0 is no neighbour.
 #' @return A list of class `lode_knn`, with the [methods of all classifiers][lode_classifier] and a
-#'   plot of its [decision regions][plot.lode_classifier]. `as.data.frame()` gives each `class` with its
-#'   `count` and `share` of the training rows.
+#'   plot of its [decision regions][plot.lode_classifier]. `as.data.frame()` gives each `class` with
+#'   its `count` and `share` of the training rows.
 #' @seealso [find_nearest()] for the neighbours themselves.
 #' @family classifiers
 #' @concept instanzbasiertes Lernen
@@ -139,7 +139,7 @@ knn_rows <- function(fit, rows, arg) {
   if (sum(as.double(widths)) * rows$rows > 2.5e8) {
     stop_lode(
       c(
-        "{big(rows$rows)} rows with {big(sum(widths))} numbers and categories are over 250 million cells.",
+        "{big(rows$rows)} rows times {big(sum(widths))} coordinates are more than 250 million.",
         i = "Leave out features with many categories, or use {.code metric = \"gower\"}."
       ),
       class = "lode_error_limit"

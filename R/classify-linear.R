@@ -1,8 +1,9 @@
 #' Linear classifiers
 #'
-#' Separates two classes by a hyperplane: the second class is predicted where \eqn{x \cdot w > T}{x .
-#' w > T}. The threshold \eqn{T} is minus the intercept. With more classes, each has its own weights
-#' and the highest score wins. Derived features such as `I(a^2)` bend the boundary.
+#' Separates two classes by a hyperplane: the second class is predicted where
+#' \eqn{x \cdot w > T}{x . w > T}. The threshold \eqn{T} is minus the intercept. With more classes,
+#' each has its own weights and the highest score wins. Derived features such as `I(a^2)` bend the
+#' boundary.
 #'
 #' @section Algorithms:
 #' `"logistic"` is logistic regression, multinomial for more than two classes: the weights of
@@ -12,11 +13,11 @@
 #' these rows with near certainty, and warns; a `penalty` gives definite weights. A term that the
 #' terms before it determine gets the weight 0, and is named in the summary.
 #'
-#' `"perceptron"` visits the rows in order. It adds a misclassified row, times `rate`, to the weights
-#' of its class, and subtracts it from those of the predicted class; of two classes, only the second
-#' has weights. It stops after a round without a mistake. If none comes, it warns and keeps the
-#' weights that ended a round with the fewest errors. It works in the units of the data, so write
-#' `scale(a)` for features far from zero. Its probabilities are 0 or 1.
+#' `"perceptron"` visits the rows in order. It adds a misclassified row, times `rate`, to the
+#' weights of its class, and subtracts it from those of the predicted class; of two classes, only
+#' the second has weights. It stops after a round without a mistake. If none comes, it warns and
+#' keeps the weights that ended a round with the fewest errors. It works in the units of the data,
+#' so write `scale(a)` for features far from zero. Its probabilities are 0 or 1.
 #'
 #' @section Conventions:
 #' * A missing number is an error. A missing or unseen category counts as the mixture of the
@@ -28,15 +29,15 @@
 #' With `trace = TRUE`, [trace_steps()] has the table `rounds`: the `deviance` after each round, or
 #' the perceptron's `updates` during it and `errors` after it. The perceptron also has `visits`: for
 #' each row its `score` (of more than two classes, the highest), the `predicted` and `actual` class,
-#' whether there was an `update`, and the weights afterwards. Rows times weights times `max_iter` may
-#' then be at most a million.
+#' whether there was an `update`, and the weights afterwards. Rows times weights times `max_iter`
+#' may then be at most a million.
 #'
 #' @inheritParams classify_majority
 #' @param algorithm A string: `"logistic"` or `"perceptron"`.
 #' @param penalty A number, at least 0, for logistic regression. The squared deviations of the
-#'   classes' weights from their mean, times `penalty`, are added to the negative log-likelihood; for
-#'   two classes that is `penalty / 2 * sum(w^2)`. Numeric features count as standardised, and the
-#'   intercept is free.
+#'   classes' weights from their mean, times `penalty`, are added to the negative log-likelihood;
+#'   for two classes that is `penalty / 2 * sum(w^2)`. Numeric features count as standardised, and
+#'   the intercept is free.
 #' @param max_iter A whole number: the most rounds. Reaching it gives a warning.
 #' @param rate A positive number: the perceptron's learning rate.
 #' @param start The perceptron's first weights, laid out like the result of `coef()`: a numeric

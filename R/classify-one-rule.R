@@ -30,8 +30,8 @@
 #'   `"regions"` the [decision regions][plot.lode_classifier].
 #' @inheritParams plot.lode_classifier
 #' @return A list of class `lode_one_rule`, with the [methods of all classifiers][lode_classifier].
-#'   `feature` names the winner, and `errors` has the errors of each feature. `as.data.frame()` has a
-#'   row for each `value` of the `feature`, with the predicted `class`, the `count` of rows, the
+#'   `feature` names the winner, and `errors` has the errors of each feature. `as.data.frame()` has
+#'   a row for each `value` of the `feature`, with the predicted `class`, the `count` of rows, the
 #'   `errors` among them, and a column of counts for each class.
 #' @family classifiers
 #' @concept 1-Rules

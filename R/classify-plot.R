@@ -8,8 +8,8 @@
 #' and this one with `type = "regions"`.
 #'
 #' @param x A result of a `classify_*()` function.
-#' @param columns One or two names or numbers of the columns that the features are made of, or `NULL`
-#'   for the two that tell the classes apart best on their own.
+#' @param columns One or two names or numbers of the columns that the features are made of, or
+#'   `NULL` for the two that tell the classes apart best on their own.
 #' @param ... Must be empty.
 #' @return A ggplot.
 #' @concept Entscheidungsgrenze

@@ -1,7 +1,7 @@
 #' Classification by association rules (CBA)
 #'
-#' Builds an ordered list of rules, of which the first that matches a row decides. This is the CBA of
-#' Liu, Hsu and Ma:
+#' Builds an ordered list of rules, of which the first that matches a row decides. This is the CBA
+#' of Liu, Hsu and Ma:
 #' 1. Put numbers in bins with [find_bins()], and mine the rules that conclude a class with
 #'    [mine_rules()].
 #' 2. Rank them by confidence, then support, then brevity, then the order of the features.
@@ -22,8 +22,8 @@
 #' candidates.
 #'
 #' @inheritParams classify_majority
-#' @param support A number from 0 to 1: the least share of rows that meet a rule's conditions and have
-#'   its class.
+#' @param support A number from 0 to 1: the least share of rows that meet a rule's conditions and
+#'   have its class.
 #' @param confidence A number from 0 to 1: the least confidence.
 #' @param max_lhs A whole number or `Inf`: the most conditions in a rule.
 #' @inheritParams classify_one_rule
@@ -34,9 +34,9 @@
 #'   [decision regions][plot.lode_classifier].
 #' @inheritParams plot.lode_classifier
 #' @return A list of class `lode_rule_list`, with the [methods of all classifiers][lode_classifier].
-#'   `as.data.frame()` has a row for each rule, and a last one for the default: the conditions `lhs`,
-#'   the `class`, the `count`, `support` and `confidence` among all training rows, and how many of
-#'   these rows it `covers` at its place in the list and gets `wrong`.
+#'   `as.data.frame()` has a row for each rule, and a last one for the default: the conditions
+#'   `lhs`, the `class`, the `count`, `support` and `confidence` among all training rows, and how
+#'   many of these rows it `covers` at its place in the list and gets `wrong`.
 #' @family classifiers
 #' @concept Klassifikationsregeln
 #' @concept Assoziationsregeln
@@ -126,8 +126,8 @@ mine_class_rules <- function(training, support, confidence, max_lhs, limit) {
   list(rules = rules, ranking = ranking, class = unname(class[ranking]))
 }
 
-# The rules that cover rows: for each its `rank`, `class`, rows `matched` and `covered` by class, and
-# the `default` and total `errors` of the list that ends with it.
+# The rules that cover rows: for each its `rank`, `class`, rows `matched` and `covered` by class,
+# and the `default` and total `errors` of the list that ends with it.
 cover_with_rules <- function(training, mined) {
   ranked <- current(mined$rules)
   ranked$lhs <- ranked$lhs[mined$ranking]

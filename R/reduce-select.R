@@ -1,9 +1,9 @@
 #' Select features step by step
 #'
 #' *Forward selection* starts without features and keeps adding the one that helps most. *Backward
-#' elimination* starts with all and keeps removing the one that is missed least. Each set of features
-#' is judged by [cross_validate()], always on the same folds, so any learner that works there works
-#' here.
+#' elimination* starts with all and keeps removing the one that is missed least. Each set of
+#' features is judged by [cross_validate()], always on the same folds, so any learner that works
+#' there works here.
 #'
 #' @section Conventions:
 #' * A feature is added only if it improves the measure by more than `min_gain`, and removed unless
@@ -23,8 +23,8 @@
 #' @param size A whole number: how many features to end with; or `NULL`.
 #' @param x A result of `select_features()`.
 #' @return A list of class `lode_selection` with the selected `features` and their `estimate`.
-#'   `formula()` gives the formula with these features. `as.data.frame()` has a row for each set that
-#'   was tried: the `step`, the `feature` that was added or removed, the `size` of the set, its
+#'   `formula()` gives the formula with these features. `as.data.frame()` has a row for each set
+#'   that was tried: the `step`, the `feature` that was added or removed, the `size` of the set, its
 #'   `estimate` and `sd`, and whether it was `chosen`. Step 0 is the start. `plot()` draws them all.
 #' @concept schrittweise Auswahl
 #' @concept schrittweise Eliminierung

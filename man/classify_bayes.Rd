@@ -28,8 +28,8 @@ classify_bayes(
 \item{type}{A string: \code{"likelihoods"} draws the distribution of up to 12 features in each class,
 and \code{"regions"} the \link[=plot.lode_classifier]{decision regions}.}
 
-\item{columns}{One or two names or numbers of the columns that the features are made of, or \code{NULL}
-for the two that tell the classes apart best on their own.}
+\item{columns}{One or two names or numbers of the columns that the features are made of, or
+\code{NULL} for the two that tell the classes apart best on their own.}
 
 \item{formula}{A formula such as \code{class ~ .}; see \link{lode_classifier}.}
 
@@ -81,12 +81,12 @@ With \code{trace = TRUE}, \code{\link[=trace_steps]{trace_steps()}} has these ta
 \item \code{priors}: the \code{count} and \code{share} of each class.
 \item \code{counts}: for each nominal value and class, the \code{count} and the \code{likelihood}.
 \item \code{normals}: for each numeric feature and class, the \code{count}, \code{mean} and \code{sd}.
-\item \code{products}: for each row to explain and each class, the \code{prior}, the likelihood of each feature,
-their \code{product} and the \code{posterior}.
+\item \code{products}: for each row to explain and each class, the \code{prior}, the likelihood of each
+feature, their \code{product} and the \code{posterior}.
 }
 
-The rows to explain are the training rows, or those of a data frame that is given as \code{trace}. Their
-number times classes times features may be at most 20,000.
+The rows to explain are the training rows, or those of a data frame that is given as \code{trace}.
+Their number times classes times features may be at most 20,000.
 }
 
 \examples{

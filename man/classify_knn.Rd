@@ -31,11 +31,11 @@ feature.}
 \item{scaling}{\code{NULL}, \code{"zscore"} or \code{"minmax"}: how \code{\link[=find_scaling]{find_scaling()}} rescales the numeric
 features, with the parameters of the training rows.}
 
-\item{vote}{A string. With \code{"equal"} each neighbour has one vote. With \code{"distance"} it has 1 divided
-by its distance, and rows at distance 0 decide alone.}
+\item{vote}{A string. With \code{"equal"} each neighbour has one vote. With \code{"distance"} it has 1
+divided by its distance, and rows at distance 0 decide alone.}
 
-\item{weights}{A numeric vector with a weight for each row, the name of such a column of \code{data}, or
-\code{NULL}. A row's vote is multiplied by its weight, and a row of weight 0 is no neighbour.}
+\item{weights}{A numeric vector with a weight for each row, the name of such a column of \code{data},
+or \code{NULL}. A row's vote is multiplied by its weight, and a row of weight 0 is no neighbour.}
 
 \item{costs}{A numeric matrix, or \code{NULL}: the cost of predicting the column's class for a row
 whose actual class is the row's, laid out like a confusion matrix. Row and column names are
@@ -43,12 +43,12 @@ matched to the classes. A matrix whose first dimension is named \code{predicted}
 }
 \value{
 A list of class \code{lode_knn}, with the \link[=lode_classifier]{methods of all classifiers} and a
-plot of its \link[=plot.lode_classifier]{decision regions}. \code{as.data.frame()} gives each \code{class} with its
-\code{count} and \code{share} of the training rows.
+plot of its \link[=plot.lode_classifier]{decision regions}. \code{as.data.frame()} gives each \code{class} with
+its \code{count} and \code{share} of the training rows.
 }
 \description{
-Instance-based learning: keeps the training rows, and lets those that are nearest to a new row vote
-on its class. The probabilities are the shares of the votes. The search is exact.
+Instance-based learning: keeps the training rows, and lets those that are nearest to a new row
+vote on its class. The probabilities are the shares of the votes. The search is exact.
 }
 \details{
 Numbers count in their own units. If those differ, set \code{scaling}.
@@ -58,8 +58,8 @@ Numbers count in their own units. If those differ, set \code{scaling}.
 \itemize{
 \item A nominal feature, ordered or not, has the difference 0 for equal categories and otherwise 1. A
 missing or unseen category differs from every other, and from another missing one.
-\item Mahalanobis', the cosine and the correlation distance see an indicator column for each category.
-Gower's and the metrics for sets treat the features as \code{\link[=define_metric]{define_metric()}} says.
+\item Mahalanobis', the cosine and the correlation distance see an indicator column for each
+category. Gower's and the metrics for sets treat the features as \code{\link[=define_metric]{define_metric()}} says.
 \item A missing number is an error, except with \code{metric = "gower"}.
 \item All rows that are as near as the \code{k}-th vote too, so the order of the rows does not matter.
 Distances that agree to ten digits are equal.

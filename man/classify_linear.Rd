@@ -33,9 +33,9 @@ classify_linear(
 \item{algorithm}{A string: \code{"logistic"} or \code{"perceptron"}.}
 
 \item{penalty}{A number, at least 0, for logistic regression. The squared deviations of the
-classes' weights from their mean, times \code{penalty}, are added to the negative log-likelihood; for
-two classes that is \code{penalty / 2 * sum(w^2)}. Numeric features count as standardised, and the
-intercept is free.}
+classes' weights from their mean, times \code{penalty}, are added to the negative log-likelihood;
+for two classes that is \code{penalty / 2 * sum(w^2)}. Numeric features count as standardised, and
+the intercept is free.}
 
 \item{max_iter}{A whole number: the most rounds. Reaching it gives a warning.}
 
@@ -63,9 +63,10 @@ class. \code{as.data.frame()} has the \code{class}, \code{term} and \code{estima
 where the weights are those of greatest likelihood.
 }
 \description{
-Separates two classes by a hyperplane: the second class is predicted where \eqn{x \cdot w > T}{x .
-w > T}. The threshold \eqn{T} is minus the intercept. With more classes, each has its own weights
-and the highest score wins. Derived features such as \code{I(a^2)} bend the boundary.
+Separates two classes by a hyperplane: the second class is predicted where
+\eqn{x \cdot w > T}{x . w > T}. The threshold \eqn{T} is minus the intercept. With more classes,
+each has its own weights and the highest score wins. Derived features such as \code{I(a^2)} bend the
+boundary.
 }
 \section{Algorithms}{
 
@@ -76,11 +77,11 @@ rows without error, the likelihood has no maximum. The fit then stops at weights
 these rows with near certainty, and warns; a \code{penalty} gives definite weights. A term that the
 terms before it determine gets the weight 0, and is named in the summary.
 
-\code{"perceptron"} visits the rows in order. It adds a misclassified row, times \code{rate}, to the weights
-of its class, and subtracts it from those of the predicted class; of two classes, only the second
-has weights. It stops after a round without a mistake. If none comes, it warns and keeps the
-weights that ended a round with the fewest errors. It works in the units of the data, so write
-\code{scale(a)} for features far from zero. Its probabilities are 0 or 1.
+\code{"perceptron"} visits the rows in order. It adds a misclassified row, times \code{rate}, to the
+weights of its class, and subtracts it from those of the predicted class; of two classes, only
+the second has weights. It stops after a round without a mistake. If none comes, it warns and
+keeps the weights that ended a round with the fewest errors. It works in the units of the data,
+so write \code{scale(a)} for features far from zero. Its probabilities are 0 or 1.
 }
 
 \section{Conventions}{
@@ -98,8 +99,8 @@ categories in the training rows.
 With \code{trace = TRUE}, \code{\link[=trace_steps]{trace_steps()}} has the table \code{rounds}: the \code{deviance} after each round, or
 the perceptron's \code{updates} during it and \code{errors} after it. The perceptron also has \code{visits}: for
 each row its \code{score} (of more than two classes, the highest), the \code{predicted} and \code{actual} class,
-whether there was an \code{update}, and the weights afterwards. Rows times weights times \code{max_iter} may
-then be at most a million.
+whether there was an \code{update}, and the weights afterwards. Rows times weights times \code{max_iter}
+may then be at most a million.
 }
 
 \examples{

@@ -27,8 +27,8 @@ classify_one_rule(
 \item{type}{A string: \code{"rule"} draws the classes for each value of the winning feature, and
 \code{"regions"} the \link[=plot.lode_classifier]{decision regions}.}
 
-\item{columns}{One or two names or numbers of the columns that the features are made of, or \code{NULL}
-for the two that tell the classes apart best on their own.}
+\item{columns}{One or two names or numbers of the columns that the features are made of, or
+\code{NULL} for the two that tell the classes apart best on their own.}
 
 \item{formula}{A formula such as \code{class ~ .}; see \link{lode_classifier}.}
 
@@ -51,8 +51,8 @@ matched to the classes. A matrix whose first dimension is named \code{predicted}
 }
 \value{
 A list of class \code{lode_one_rule}, with the \link[=lode_classifier]{methods of all classifiers}.
-\code{feature} names the winner, and \code{errors} has the errors of each feature. \code{as.data.frame()} has a
-row for each \code{value} of the \code{feature}, with the predicted \code{class}, the \code{count} of rows, the
+\code{feature} names the winner, and \code{errors} has the errors of each feature. \code{as.data.frame()} has
+a row for each \code{value} of the \code{feature}, with the predicted \code{class}, the \code{count} of rows, the
 \code{errors} among them, and a column of counts for each class.
 }
 \description{

@@ -29,15 +29,15 @@ classify_rules(
 \item{type}{A string: \code{"rules"} draws the training rows that each rule takes, and \code{"regions"} the
 \link[=plot.lode_classifier]{decision regions}.}
 
-\item{columns}{One or two names or numbers of the columns that the features are made of, or \code{NULL}
-for the two that tell the classes apart best on their own.}
+\item{columns}{One or two names or numbers of the columns that the features are made of, or
+\code{NULL} for the two that tell the classes apart best on their own.}
 
 \item{formula}{A formula such as \code{class ~ .}; see \link{lode_classifier}.}
 
 \item{data}{A data frame or matrix with the training rows.}
 
-\item{support}{A number from 0 to 1: the least share of rows that meet a rule's conditions and have
-its class.}
+\item{support}{A number from 0 to 1: the least share of rows that meet a rule's conditions and
+have its class.}
 
 \item{confidence}{A number from 0 to 1: the least confidence.}
 
@@ -59,13 +59,13 @@ matched to the classes. A matrix whose first dimension is named \code{predicted}
 }
 \value{
 A list of class \code{lode_rule_list}, with the \link[=lode_classifier]{methods of all classifiers}.
-\code{as.data.frame()} has a row for each rule, and a last one for the default: the conditions \code{lhs},
-the \code{class}, the \code{count}, \code{support} and \code{confidence} among all training rows, and how many of
-these rows it \code{covers} at its place in the list and gets \code{wrong}.
+\code{as.data.frame()} has a row for each rule, and a last one for the default: the conditions
+\code{lhs}, the \code{class}, the \code{count}, \code{support} and \code{confidence} among all training rows, and how
+many of these rows it \code{covers} at its place in the list and gets \code{wrong}.
 }
 \description{
-Builds an ordered list of rules, of which the first that matches a row decides. This is the CBA of
-Liu, Hsu and Ma:
+Builds an ordered list of rules, of which the first that matches a row decides. This is the CBA
+of Liu, Hsu and Ma:
 \enumerate{
 \item Put numbers in bins with \code{\link[=find_bins]{find_bins()}}, and mine the rules that conclude a class with
 \code{\link[=mine_rules]{mine_rules()}}.

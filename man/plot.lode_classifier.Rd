@@ -11,8 +11,8 @@
 
 \item{...}{Must be empty.}
 
-\item{columns}{One or two names or numbers of the columns that the features are made of, or \code{NULL}
-for the two that tell the classes apart best on their own.}
+\item{columns}{One or two names or numbers of the columns that the features are made of, or
+\code{NULL} for the two that tell the classes apart best on their own.}
 }
 \value{
 A ggplot.

@@ -66,15 +66,15 @@ second of two classes), or a list of \code{class} and \code{prob}.}
 }
 \value{
 A list of class \code{lode_selection} with the selected \code{features} and their \code{estimate}.
-\code{formula()} gives the formula with these features. \code{as.data.frame()} has a row for each set that
-was tried: the \code{step}, the \code{feature} that was added or removed, the \code{size} of the set, its
+\code{formula()} gives the formula with these features. \code{as.data.frame()} has a row for each set
+that was tried: the \code{step}, the \code{feature} that was added or removed, the \code{size} of the set, its
 \code{estimate} and \code{sd}, and whether it was \code{chosen}. Step 0 is the start. \code{plot()} draws them all.
 }
 \description{
 \emph{Forward selection} starts without features and keeps adding the one that helps most. \emph{Backward
-elimination} starts with all and keeps removing the one that is missed least. Each set of features
-is judged by \code{\link[=cross_validate]{cross_validate()}}, always on the same folds, so any learner that works there works
-here.
+elimination} starts with all and keeps removing the one that is missed least. Each set of
+features is judged by \code{\link[=cross_validate]{cross_validate()}}, always on the same folds, so any learner that works
+there works here.
 }
 \section{Conventions}{
 

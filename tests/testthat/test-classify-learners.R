@@ -86,7 +86,7 @@ test_that("costs give the class of least conditional risk", {
   }
 })
 
-test_that("results are plain data, the same on any machine, and can be drawn", {
+test_that("results are plain data, and the same on any machine", {
   data <- withr::with_seed(2, noisy_classes(9000, 6, 3))
   for (learn in learners) {
     expect_reproducible(function() {
@@ -96,7 +96,6 @@ test_that("results are plain data, the same on any machine, and can be drawn", {
     fit <- learn(am ~ log(wt) + factor(cyl), mtcars)
     saved <- unserialize(serialize(fit, NULL, refhook = function(x) stop("an environment")))
     expect_identical(predict(saved, mtcars), predict(fit, mtcars))
-    drawn(plot(fit))
   }
 })
 
@@ -113,7 +112,7 @@ test_that("decision regions show the predictions", {
 
 test_that("saved classifiers predict as new ones do", {
   saved <- saved_objects("learners")
-  fresh <- suppressWarnings(source(test_path("fixtures", "saved-learners.R"), local = TRUE)$value)
+  fresh <- source(test_path("fixtures", "saved-learners.R"), local = TRUE)$value
   for (name in setdiff(names(saved), "selection")) {
     data <- if (name %in% c("majority", "rules")) weather_table else mtcars
     expect_equal(predict(saved[[name]], data, "prob"), predict(fresh[[name]], data, "prob"))

@@ -81,7 +81,7 @@ test_that("the perceptron takes the steps of a plain loop", {
     expected <- by_hand(cbind(1, data$a, data$b), data$y, start, 0.5, 3)
     expect_equal(as.matrix(steps$visits[-(1:6)]), expected, ignore_attr = TRUE)
     expect_equal(sum(predict(fit, data) != data$y), min(steps$rounds$errors))
-    drawn(plot(steps))
+    expect_equal(nrow(plot(steps)$data), if (k == 2) 9 * 70 else 3)
   }
 })
 
@@ -93,6 +93,7 @@ test_that("the perceptron learns a gate", {
   expect_equal(predict(fit, gate, "prob")[, "TRUE"], c(0, 1, 1, 1))
   expect_match(printed(fit), "Predicts TRUE where the weighted sum exceeds T = 0")
   expect_match(printed(trace_steps(fit)), "Round 4")
+  expect_equal(nrow(drawn(plot(trace_steps(fit)))[[3]]), 4)
 })
 
 test_that("bad options are named", {
