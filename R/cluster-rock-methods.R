@@ -16,7 +16,7 @@
 #' @name lode_rock
 #' @concept Link-basiertes Clustering
 #' @examples
-#' fit <- cluster_rock(weather_table[1:4], k = 2, theta = 0.5)
+#' fit <- cluster_rock(weather_table[1:4], k = 3, theta = 0.5)
 #' plot(fit)
 #' predict(fit, weather_table[1:3, ])
 NULL

@@ -226,7 +226,7 @@ index_too_deep <- function(unit) {
   stop_lode(
     c(
       "The index would have more than 16 pages for each row.",
-      i = "Raise {.arg fanout}, insert the rows in random order, or load them in bulk."
+      i = "Raise {.arg fanout}, shuffle the rows, or choose another {.arg type}."
     ),
     class = "lode_error_limit"
   )

@@ -43,7 +43,7 @@ A new row joins the cluster in which it has most neighbours, after dividing by
 cluster it is noise. For a row that was clustered, this can differ from \code{cluster}.
 }
 \examples{
-fit <- cluster_rock(weather_table[1:4], k = 2, theta = 0.5)
+fit <- cluster_rock(weather_table[1:4], k = 3, theta = 0.5)
 plot(fit)
 predict(fit, weather_table[1:3, ])
 }

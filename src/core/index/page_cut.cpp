@@ -2,11 +2,36 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "core/base/hash.h"
 #include "core/base/parallel.h"
 
 namespace lode {
+namespace {
+
+using Halves = std::pair<std::vector<Index>, std::vector<Index>>;
+
+// The rows whose `values` are below `bound`, and the others, each in order.
+Halves share_out(const std::vector<Index>& rows, const double* values, double bound) {
+  std::size_t below = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    below += static_cast<std::size_t>(values[i] < bound);
+  // Each row is written to both sides, so that no branch depends on it; hence the spare places.
+  Halves halves{std::vector<Index>(below + 1), std::vector<Index>(rows.size() - below + 1)};
+  Index* left = halves.first.data();
+  Index* right = halves.second.data();
+  std::size_t front = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    left[front] = right[i - front] = rows[i];
+    front += static_cast<std::size_t>(values[i] < bound);
+  }
+  halves.first.pop_back();
+  halves.second.pop_back();
+  return halves;
+}
+
+}  // namespace
 
 RankedValue value_of_rank(const double* values, std::size_t count, std::size_t rank,
                           double* space) {
@@ -57,21 +82,12 @@ std::optional<PageCut> median_cut(const PageDraft& draft, Index leaf, Buffer<dou
   return std::nullopt;
 }
 
-void cut_rows(PageDraft& draft, Index leaf, PageCut cut, Index left, Index right) {
-  std::vector<Index> rows = std::exchange(draft[leaf].entries, {});
-  std::vector<Index> rest(rows.size());
-  const double* column = draft.keys().column(cut.column);
-  std::size_t front = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Index row = rows[i];
-    rows[front] = row;
-    rest[i - front] = row;
-    front += static_cast<std::size_t>(column[row] < cut.value);
-  }
-  rest.resize(rows.size() - front);
-  rows.resize(front);
-  draft[left].entries = std::move(rows);
-  draft[right].entries = std::move(rest);
+void cut_rows(PageDraft& draft, Index leaf, PageCut cut, Index right) {
+  std::vector<double> values;
+  values.reserve(draft[leaf].entries.size());
+  for (const Index row : draft[leaf].entries) values.push_back(draft.keys()(row, cut.column));
+  std::tie(draft[leaf].entries, draft[right].entries) =
+      share_out(draft[leaf].entries, values.data(), cut.value);
 }
 
 void split_kd_leaves(Context& context, PageDraft& draft, std::vector<Index> leaves, Trace* trace,
@@ -82,40 +98,35 @@ void split_kd_leaves(Context& context, PageDraft& draft, std::vector<Index> leav
     leaves.erase(std::remove_if(leaves.begin(), leaves.end(), fits), leaves.end());
     if (leaves.empty()) return;
     const Blocks blocks(leaves.size(), leaves.size() / 64 + 1);
-    const std::size_t work = 6 * draft[leaves[0]].entries.size();
+    const std::size_t work = 12 * draft[leaves[0]].entries.size();
     std::vector<std::optional<PageCut>> cuts(leaves.size());
+    std::vector<Halves> rows(leaves.size());
     parallel_for(context, blocks, work, [&](Block block, Context& worker) {
+      Buffer<double>& values = spaces.get(worker);
       for (std::size_t i = block.first; i < block.last; ++i) {
-        cuts[i] = median_cut(draft, leaves[i], spaces.get(worker));
-        worker.tick(draft[leaves[i]].entries.size());
+        std::vector<Index>& entries = draft[leaves[i]].entries;
+        worker.tick(entries.size());
+        const std::optional<PageCut> cut = cuts[i] = median_cut(draft, leaves[i], values);
+        if (cut) rows[i] = share_out(std::exchange(entries, {}), values.data(), cut->value);
       }
     });
 
     std::vector<Index> halves;
-    std::vector<Index> lefts(leaves.size());
     for (std::size_t i = 0; i < leaves.size(); ++i) {
       const std::optional<PageCut> cut = cuts[i];
       if (!cut) continue;
-      draft[leaves[i]].column = (cut->column + 1) % static_cast<Index>(draft.keys().columns());
-      lefts[i] = halves.emplace_back(draft.add_like(leaves[i]));
-      halves.push_back(draft.add_like(leaves[i]));
-      draft[leaves[i]].column = cut->column;
-      draft.upper(lefts[i])[cut->column] = draft.lower(lefts[i] + 1)[cut->column] = cut->value;
-    }
-    parallel_for(context, blocks, work, [&](Block block, Context& /*worker*/) {
-      for (std::size_t i = block.first; i < block.last; ++i) {
-        const std::optional<PageCut> cut = cuts[i];
-        if (!cut) continue;
-        cut_rows(draft, leaves[i], *cut, lefts[i], lefts[i] + 1);
-        draft.adopt(leaves[i], lefts[i]);
-        draft.adopt(leaves[i], lefts[i] + 1);
+      const Index page = leaves[i];
+      draft[page].column = (cut->column + 1) % static_cast<Index>(draft.keys().columns());
+      const Index left = halves.emplace_back(draft.add_like(page));
+      const Index right = halves.emplace_back(draft.add_like(page));
+      draft[page].column = cut->column;
+      draft.upper(left)[cut->column] = draft.lower(right)[cut->column] = cut->value;
+      std::tie(draft[left].entries, draft[right].entries) = std::move(rows[i]);
+      draft.adopt(page, left);
+      draft.adopt(page, right);
+      if (trace != nullptr) {
+        trace_page_split(*trace, draft, row, page, left, right, cut->column, cut->value);
       }
-    });
-    for (std::size_t i = 0; trace != nullptr && i < halves.size(); i += 2) {
-      const Index page = draft[halves[i]].parent;
-      const Index column = draft[page].column;
-      trace_page_split(*trace, draft, row, page, halves[i], halves[i + 1], column,
-                       draft.upper(halves[i])[column]);
     }
     leaves = std::move(halves);
   }

@@ -25,11 +25,11 @@ struct PageCut {
 
 // The cut of a kd leaf: at the median (of two, the larger) of the first column, from the leaf's
 // own on, that is not constant. If no value is smaller, the next larger one serves. Identical keys
-// have no cut.
+// have no cut. Afterwards, `space` starts with the leaf's values in the column that was chosen.
 std::optional<PageCut> median_cut(const PageDraft& draft, Index leaf, Buffer<double>& space);
 
-// Shares out the rows of `leaf`, in order, between `left`, which may be `leaf` itself, and `right`.
-void cut_rows(PageDraft& draft, Index leaf, PageCut cut, Index left, Index right);
+// Moves the rows of `leaf` that lie on the right of the cut to the empty page `right`.
+void cut_rows(PageDraft& draft, Index leaf, PageCut cut, Index right);
 
 // Splits these leaves of a kd-tree, and their halves in turn, until none is overfull. `trace`
 // attributes the splits to `row`.

@@ -143,7 +143,7 @@ class Inserter {
       draft_.upper(left)[cut.column] = draft_.lower(right)[cut.column] = cut.value;
       context_.tick(draft_[left].entries.size() + keys_.columns());
       if (draft_[left].leaf) {
-        cut_rows(draft_, left, cut, left, right);
+        cut_rows(draft_, left, cut, right);
       } else {
         for (const Index child : std::exchange(draft_[left].entries, {})) {
           const bool on_left = draft_.lower(child)[cut.column] < cut.value;
