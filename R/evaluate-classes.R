@@ -94,7 +94,7 @@ count_confusion <- function(truth, predicted) {
   if (k > most_confusion_classes) {
     stop_lode(
       c(
-        "A confusion matrix can have {big(most_confusion_classes)} classes, but there are {big(k)}.",
+        "A confusion matrix can have {big(most_confusion_classes)} classes, not {big(k)}.",
         i = "Judge numbers with {.fn evaluate_numeric}."
       ),
       class = "lode_error_limit"

@@ -66,22 +66,27 @@ symbol_counts <- function(x) {
   if (missing(x)) {
     stop_lode("{.arg x} is missing.")
   }
-  if (is.numeric(x) && !is.null(names(x))) {
-    counts <- stats::setNames(as_number_vector(x, "x"), names(x))
-    if (any(counts < 0) || sum(counts) == 0 || anyDuplicated(names(counts))) {
-      stop_lode("Counts in {.arg x} must not be negative or all 0, and must have different names.")
-    }
-  } else {
-    if (is.character(x) && length(x) == 1) {
-      x <- strsplit(x, "")[[1]]
-    }
-    if (is.numeric(x) && any(x != trunc(x), na.rm = TRUE)) {
-      stop_lode("Name the probabilities in {.arg x}, as in {.code c(a = 0.75, b = 0.25)}.")
-    }
-    x <- as_class_vector(x, "x")
-    counts <- stats::setNames(as.double(tabulate(x, nlevels(x))), levels(x))
-  }
+  counts <- if (is.numeric(x) && !is.null(names(x))) given_symbol_counts(x) else count_symbols(x)
   counts[counts > 0]
+}
+
+given_symbol_counts <- function(x) {
+  counts <- stats::setNames(as_number_vector(x, "x"), names(x))
+  if (any(counts < 0) || sum(counts) == 0 || anyDuplicated(names(counts))) {
+    stop_lode("Counts in {.arg x} must not be negative or all 0, and must have different names.")
+  }
+  counts
+}
+
+count_symbols <- function(x) {
+  if (is.character(x) && length(x) == 1) {
+    x <- strsplit(x, "")[[1]]
+  }
+  if (is.numeric(x) && any(x != trunc(x), na.rm = TRUE)) {
+    stop_lode("Name the probabilities in {.arg x}, as in {.code c(a = 0.75, b = 0.25)}.")
+  }
+  x <- as_class_vector(x, "x")
+  stats::setNames(as.double(tabulate(x, nlevels(x))), levels(x))
 }
 
 # From the rising, unrounded `bits` of the symbols.

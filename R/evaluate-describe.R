@@ -174,7 +174,7 @@ print.lode_description <- function(x, ..., n = 20) {
   say(switch(
     fit$by,
     centroid = "Clusters by their centroids: means, or the commonest values",
-    outliers = "Clusters by their outlying members: the farthest from the mean, by Euclidean distance",
+    outliers = "Clusters by their outlying members, by Euclidean distance from the mean",
     tree = paste(
       "Clusters by a classification tree, which places",
       percent(fit$accuracy),

@@ -133,7 +133,7 @@ call_with_data <- function(method, first, args) {
   eval(as.call(c(quote(method), first, args)), list(method = method), parent.frame())
 }
 
-# `step` is a function of rows, or has a method of predict(). The response is put back if it drops it.
+# `step` is a function of rows, or has a predict(). A response that it drops is put back.
 as_transform <- function(step, formula) {
   if (is.data.frame(step) || is.matrix(step)) {
     stop_lode(c(

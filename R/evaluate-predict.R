@@ -33,8 +33,13 @@ predict_any_model <- function(fit, newdata, task) {
   if (inherits(fit, "lode_classifier") && !is.null(fit[["classes"]])) {
     return(list(class = ask(), prob = if (task$wants_prob) ask(type = "prob")))
   }
+  foreign_classes(fit, ask, task$wants_prob)
+}
+
+# `ask(...)` calls predict() on the new rows.
+foreign_classes <- function(fit, ask, wants_prob) {
   class <- tryCatch(ask(type = "class"), error = function(error) ask())
-  if (is.list(class) || is.double(class) || !task$wants_prob) {
+  if (is.list(class) || is.double(class) || !wants_prob) {
     return(class)
   }
   list(
@@ -134,15 +139,16 @@ read_probabilities <- function(prob, classes, rows) {
     return(NULL)
   }
   prob <- if (is.null(dim(prob)) && length(rows) == 1) t(prob) else as.matrix(prob)
-  if (!is.numeric(prob) || nrow(prob) != length(rows)) {
-    return(NULL)
-  }
-  if (ncol(prob) == 1 && length(classes) == 2 && !isTRUE(colnames(prob) %in% classes)) {
+  if (is.numeric(prob) && nrow(prob) == length(rows)) spread_over_classes(prob, classes)
+}
+
+spread_over_classes <- function(prob, classes) {
+  if (all(ncol(prob) == 1, length(classes) == 2, !colnames(prob) %in% classes)) {
     prob <- cbind(1 - as.vector(prob), as.vector(prob))
   }
   places <- match(colnames(prob) %||% classes, classes)
   fits <- length(places) == ncol(prob) && !anyNA(places)
-  if (!isTRUE(fits && min(prob) >= 0 && max(abs(rowSums(prob) - 1)) < 1e-5)) {
+  if (!isTRUE(all(fits, min(prob) >= 0, abs(rowSums(prob) - 1) < 1e-5))) {
     return(NULL)
   }
   full <- matrix(0, nrow(prob), length(classes))

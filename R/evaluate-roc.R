@@ -79,14 +79,19 @@ ranked_class <- function(positive, classes, sizes) {
   place
 }
 
+score_column <- function(score, positive) {
+  if (NCOL(score) == 1 && !is.data.frame(score)) {
+    return(score)
+  }
+  column <- if (NCOL(score) > 1) match_columns(positive, colnames(score), "score") else 1
+  if (is.data.frame(score)) score[[column]] else score[, column]
+}
+
 as_scores <- function(score, positive, rows) {
   if (missing(score)) {
     stop_lode("{.arg score} is missing.")
   }
-  if (NCOL(score) > 1 || is.data.frame(score)) {
-    column <- if (NCOL(score) > 1) match_columns(positive, colnames(score), "score") else 1
-    score <- if (is.data.frame(score)) score[[column]] else score[, column]
-  }
+  score <- score_column(score, positive)
   check_row_vector(score, "score", rows)
   if (!is.numeric(score) && !is.logical(score) && !is.ordered(score)) {
     stop_lode(c(

@@ -12,7 +12,8 @@
 #' | `"ari"`, `"nmi"` | largest | [evaluate_agreement()] |
 #'
 #' Noise (label 0) counts as one more cluster, so that no setting wins by discarding the difficult
-#' rows. A `metric` in `grid` or `...` goes to the silhouette too. Each different partition is judged once.
+#' rows. A `metric` in `grid` or `...` goes to the silhouette too. Each different partition is
+#' judged once.
 #'
 #' @param x The data, in a form that `method` and the measure take.
 #' @param method A function of `x` and the parameters. It returns labels, or a list with them as
@@ -36,7 +37,7 @@
 #' sweep_clustering(x, cut_tree, list(k = 2:4, linkage = c("single", "average")))$best
 #' @export
 sweep_clustering <- function(x, method, grid, ..., by = "silhouette", truth = NULL) {
-  if (missing(x) || missing(method) || !is.function(method)) {
+  if (any(missing(x), missing(method)) || !is.function(method)) {
     stop_lode(
       "Give the data as {.arg x} and a function as {.arg method}, such as `cluster_kmeans`."
     )
@@ -65,12 +66,15 @@ sweep_clustering <- function(x, method, grid, ..., by = "silhouette", truth = NU
   }
   columns <- list(scores, clusters = clusters, noise = noise)
   names(columns)[1] <- if (is.function(by)) "score" else by
-  about <- paste0(
+  new_sweep(grid, columns, larger, describe_judging(by, larger, noise), list(fit = best))
+}
+
+describe_judging <- function(by, larger, noise) {
+  paste0(
     if (larger) "Larger" else "Smaller",
     " is better.",
     if (any(noise > 0) && !is.function(by)) " Noise counts as one more cluster in the measure."
   )
-  new_sweep(grid, columns, larger, about, list(fit = best))
 }
 
 flat_labels <- function(fit) {

@@ -47,7 +47,8 @@
 #' @param positive The label of the class of interest; with two classes, the second by default.
 #' @param prepare A function that fits a preprocessing step to the training rows, so that nothing
 #'   leaks from the test rows. It returns a function of rows, or an object with a `predict()`
-#'   method, as [find_scaling()] and [prcomp()] do. What that makes of the training and test rows replaces them; the response is kept.
+#'   method, as [find_scaling()] and [prcomp()] do. What that makes of the training and test rows
+#'   replaces them; the response is kept.
 #' @param predict A function of a model and new rows, for models that predict in another way. It
 #'   returns classes, numbers, probabilities (a matrix with a column for each class, or those of the
 #'   second of two classes), or a list of `class` and `prob`.

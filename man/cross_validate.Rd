@@ -46,7 +46,8 @@ training rows; the measures are not weighted.}
 
 \item{prepare}{A function that fits a preprocessing step to the training rows, so that nothing
 leaks from the test rows. It returns a function of rows, or an object with a \code{predict()}
-method, as \code{\link[=find_scaling]{find_scaling()}} and \code{\link[=prcomp]{prcomp()}} do. What that makes of the training and test rows replaces them; the response is kept.}
+method, as \code{\link[=find_scaling]{find_scaling()}} and \code{\link[=prcomp]{prcomp()}} do. What that makes of the training and test rows
+replaces them; the response is kept.}
 
 \item{predict}{A function of a model and new rows, for models that predict in another way. It
 returns classes, numbers, probabilities (a matrix with a column for each class, or those of the

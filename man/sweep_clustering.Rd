@@ -42,7 +42,8 @@ gets \code{NA}.
 
 
 Noise (label 0) counts as one more cluster, so that no setting wins by discarding the difficult
-rows. A \code{metric} in \code{grid} or \code{...} goes to the silhouette too. Each different partition is judged once.
+rows. A \code{metric} in \code{grid} or \code{...} goes to the silhouette too. Each different partition is
+judged once.
 }
 \examples{
 set.seed(1)
