@@ -9,7 +9,7 @@ stop_lode <- function(message, ..., class = NULL, env = parent.frame()) {
   )
 }
 
-# cli's styling and wrapping take longer than many a job that warns, so the usual markup avoids them.
+# cli's styling takes longer than many a job that warns, so the usual markup does without it.
 warn_lode <- function(message, env = parent.frame()) {
   plain <- gsub("[{][.](arg|code) ([^{}]*)[}]", "`\\2`", message)
   fill <- if (any(grepl("{.", plain, fixed = TRUE))) cli::format_inline else cli::pluralize

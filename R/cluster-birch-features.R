@@ -82,7 +82,7 @@ tuple_text <- function(values, digits = 7, most = 4) {
   paste0("(", apply(text, 1, toString), if (ncol(values) > most) ", ...", ")")
 }
 
-# "(3, (255, 28), 21947)"
+# Each feature as the course writes it: N, LS and SS in brackets.
 feature_text <- function(sets, digits = 7) {
   features <- new_features(sets, NULL)
   sprintf("(%.0f, %s, %.*g)", features$n, tuple_text(features$ls, digits), digits, features$ss)

@@ -45,7 +45,7 @@ gmm_curves <- function(marginal, limits) {
   k <- length(marginal$weights)
   means <- marginal$centers[, 1]
   sds <- sqrt(marginal$spreads[, 1])
-  near <- means + outer(sds, seq(-4, 4, length.out = if (k <= 20) 41 else 9))
+  near <- means + outer(sds, seq(-4, 4, length.out = min(41, 900 %/% k)))
   limits <- range(limits, means - 3 * sds, means + 3 * sds)
   grid <- sort(c(
     seq(limits[1], limits[2], length.out = 200),

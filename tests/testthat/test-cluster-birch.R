@@ -1,3 +1,13 @@
+# The half that each entry joins in a split, from the distances between them.
+plain_cf_sides <- function(d, room) {
+  seeds <- sort(arrayInd(which.max(d), dim(d)))
+  side <- replace(integer(nrow(d)), seeds, 1:2)
+  for (i in which(side == 0)) {
+    side[i] <- which.min(ifelse(tabulate(side, 2) < room, d[i, seeds], Inf))
+  }
+  side
+}
+
 # The CF-tree by its definition. An entry is its rows and, in an inner node, its child's entries.
 plain_cf_tree <- function(x, threshold, branching, leaf_size, refine) {
   centroid <- function(entry) colMeans(x[entry$rows, , drop = FALSE])
@@ -5,12 +15,7 @@ plain_cf_tree <- function(x, threshold, branching, leaf_size, refine) {
   over <- function(node) list(rows = unlist(lapply(node, `[[`, "rows")), child = node)
   room <- function(node) if (is.null(node[[1]]$child)) leaf_size else branching
   halves <- function(node) {
-    d <- apart(node)
-    seeds <- sort(arrayInd(which.max(d), dim(d)))
-    side <- replace(integer(length(node)), seeds, 1:2)
-    for (i in which(side == 0)) {
-      side[i] <- which.min(ifelse(tabulate(side, 2) < room(node), d[i, seeds], Inf))
-    }
+    side <- plain_cf_sides(apart(node), room(node))
     list(over(node[side == 1]), over(node[side == 2]))
   }
   merge_closest <- function(node, split) {
@@ -41,7 +46,7 @@ plain_cf_tree <- function(x, threshold, branching, leaf_size, refine) {
     }
     split <- c(i, length(node) + 1)
     node[split] <- halves(child)
-    if (refine && length(node) <= branching) merge_closest(node, split) else node
+    if (all(refine, length(node) <= branching)) merge_closest(node, split) else node
   }
   Reduce(
     function(root, row) {
@@ -58,21 +63,21 @@ expect_sound_cf_tree <- function(fit, x) {
   features <- cluster_features(fit)
   members <- split(seq_len(nrow(x)), fit$subcluster)
   spreads <- vapply(members, function(rows) sum(scale(x[rows, , drop = FALSE], scale = FALSE)^2), 1)
-  expect_equal(
+  testthat::expect_equal(
     list(features$n, features$ls, features$spread),
     list(lengths(members), rowsum(x, fit$subcluster), spreads),
     ignore_attr = TRUE
   )
-  expect_lte(max(features[[fit$criterion]]), fit$threshold * (1 + 1e-12))
+  testthat::expect_lte(max(features[[fit$criterion]]), fit$threshold * (1 + 1e-12))
   all <- as.data.frame(new_features(fit$tree$entries, seq_along(fit$tree$entries$n)))
   sums <- as.matrix(all[2:(3 + ncol(x))])
   nodes <- rowsum(sums, rep(seq_along(fit$tree$sizes), fit$tree$sizes))
-  expect_equal(
+  testthat::expect_equal(
     nodes[-1, , drop = FALSE],
     sums[seq_len(nrow(nodes) - 1), , drop = FALSE],
     ignore_attr = TRUE
   )
-  expect_lte(max(fit$tree$sizes), max(fit$branching, fit$leaf_size))
+  testthat::expect_lte(max(fit$tree$sizes), max(fit$branching, fit$leaf_size))
 }
 
 test_that("the fruit have the clustering feature of the course", {

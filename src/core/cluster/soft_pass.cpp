@@ -139,13 +139,13 @@ struct ProductKernel {
 // One thread's running sums.
 class LaneSums {
  public:
-  LaneSums(Simd level, const Points& references, SoftMoments moments, std::size_t sums)
+  LaneSums(Simd level, const Points& references, SoftMoments moments, const SoftSums& shape)
       : level_(level),
         references_(references),
         moments_(moments),
         lanes_(level == Simd::avx512 ? 8 : (level == Simd::avx2 ? 4 : 2)),
-        stride_(sums / references.size() * lanes_),
-        storage_(sums * lanes_ / kTileRows + 1) {}
+        stride_(shape.width() * lanes_),
+        storage_(shape.values.size() * lanes_ / kTileRows + 1) {}
 
   void add(SoftTile& tile) {
     const std::size_t used = tile.rows.rows();
@@ -255,7 +255,7 @@ SoftSums sum_softly(Context& context, MatrixView x, const Points& references, So
   PerWorker<LaneSums> running(context);
   parallel_for(context, blocks, work, [&](Block block, Context& worker) {
     SoftTile& tile = tiles.get(worker, clusters, x.columns());
-    LaneSums& lanes = running.get(worker, worker.simd(), references, moments, sums);
+    LaneSums& lanes = running.get(worker, worker.simd(), references, moments, total);
     for (tile.first = block.first; tile.first < block.last; tile.first += kTileRows) {
       tile.rows.load(x, tile.first, block.last);
       weigh(worker.simd(), tile);

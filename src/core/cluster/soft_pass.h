@@ -23,6 +23,7 @@ class SoftSums {
 
   void merge(const SoftSums& other);
 
+  std::size_t width() const { return width_; }  // The sums of one cluster.
   double weight(std::size_t c) const { return values[c * width_]; }
   // How far the weighted mean lies from the reference; 0 for a cluster without weight.
   double shift(std::size_t c, std::size_t j) const {
