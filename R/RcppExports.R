@@ -9,18 +9,6 @@ core_split_records <- function(settings, text, separator, skip, most_records) {
     .Call(`_lode_core_split_records`, settings, text, separator, skip, most_records)
 }
 
-core_birch <- function(settings, x, sizes, entries, given, traced) {
-    .Call(`_lode_core_birch`, settings, x, sizes, entries, given, traced)
-}
-
-core_cluster_features <- function(settings, x, cluster, clusters) {
-    .Call(`_lode_core_cluster_features`, settings, x, cluster, clusters)
-}
-
-core_group_features <- function(settings, parts, k) {
-    .Call(`_lode_core_group_features`, settings, parts, k)
-}
-
 core_rock <- function(settings, space, given, shown) {
     .Call(`_lode_core_rock`, settings, space, given, shown)
 }
@@ -351,6 +339,18 @@ core_fuzzy <- function(settings, x, given, traced) {
 
 core_fuzzy_assign <- function(settings, x, centers, fuzzifier, memberships) {
     .Call(`_lode_core_fuzzy_assign`, settings, x, centers, fuzzifier, memberships)
+}
+
+core_birch <- function(settings, x, sizes, entries, given, traced) {
+    .Call(`_lode_core_birch`, settings, x, sizes, entries, given, traced)
+}
+
+core_cluster_features <- function(settings, x, cluster, clusters) {
+    .Call(`_lode_core_cluster_features`, settings, x, cluster, clusters)
+}
+
+core_group_features <- function(settings, parts, k) {
+    .Call(`_lode_core_group_features`, settings, parts, k)
 }
 
 core_distances <- function(settings, space, queries, attributes) {

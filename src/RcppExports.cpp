@@ -34,46 +34,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_birch
-Rcpp::List core_birch(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP sizes, const Rcpp::List& entries, const Rcpp::List& given, bool traced);
-RcppExport SEXP _lode_core_birch(SEXP settingsSEXP, SEXP xSEXP, SEXP sizesSEXP, SEXP entriesSEXP, SEXP givenSEXP, SEXP tracedSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type entries(entriesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
-    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_birch(settings, x, sizes, entries, given, traced));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_cluster_features
-Rcpp::List core_cluster_features(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP cluster, SEXP clusters);
-RcppExport SEXP _lode_core_cluster_features(SEXP settingsSEXP, SEXP xSEXP, SEXP clusterSEXP, SEXP clustersSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_cluster_features(settings, x, cluster, clusters));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_group_features
-Rcpp::List core_group_features(const Rcpp::List& settings, const Rcpp::List& parts, SEXP k);
-RcppExport SEXP _lode_core_group_features(SEXP settingsSEXP, SEXP partsSEXP, SEXP kSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_group_features(settings, parts, k));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_rock
 Rcpp::List core_rock(const Rcpp::List& settings, SEXP space, const Rcpp::List& given, SEXP shown);
 RcppExport SEXP _lode_core_rock(SEXP settingsSEXP, SEXP spaceSEXP, SEXP givenSEXP, SEXP shownSEXP) {
@@ -1164,6 +1124,46 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_birch
+Rcpp::List core_birch(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP sizes, const Rcpp::List& entries, const Rcpp::List& given, bool traced);
+RcppExport SEXP _lode_core_birch(SEXP settingsSEXP, SEXP xSEXP, SEXP sizesSEXP, SEXP entriesSEXP, SEXP givenSEXP, SEXP tracedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type entries(entriesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< bool >::type traced(tracedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_birch(settings, x, sizes, entries, given, traced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cluster_features
+Rcpp::List core_cluster_features(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP cluster, SEXP clusters);
+RcppExport SEXP _lode_core_cluster_features(SEXP settingsSEXP, SEXP xSEXP, SEXP clusterSEXP, SEXP clustersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cluster_features(settings, x, cluster, clusters));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_group_features
+Rcpp::List core_group_features(const Rcpp::List& settings, const Rcpp::List& parts, SEXP k);
+RcppExport SEXP _lode_core_group_features(SEXP settingsSEXP, SEXP partsSEXP, SEXP kSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_group_features(settings, parts, k));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_distances
 SEXP core_distances(const Rcpp::List& settings, SEXP space, SEXP queries, SEXP attributes);
 RcppExport SEXP _lode_core_distances(SEXP settingsSEXP, SEXP spaceSEXP, SEXP queriesSEXP, SEXP attributesSEXP) {
@@ -1436,9 +1436,6 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_simd", (DL_FUNC) &_lode_core_simd, 1},
     {"_lode_core_split_records", (DL_FUNC) &_lode_core_split_records, 5},
-    {"_lode_core_birch", (DL_FUNC) &_lode_core_birch, 6},
-    {"_lode_core_cluster_features", (DL_FUNC) &_lode_core_cluster_features, 4},
-    {"_lode_core_group_features", (DL_FUNC) &_lode_core_group_features, 3},
     {"_lode_core_rock", (DL_FUNC) &_lode_core_rock, 4},
     {"_lode_core_rock_assign", (DL_FUNC) &_lode_core_rock_assign, 6},
     {"_lode_core_cobweb", (DL_FUNC) &_lode_core_cobweb, 7},
@@ -1522,6 +1519,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_gmm_assign", (DL_FUNC) &_lode_core_gmm_assign, 7},
     {"_lode_core_fuzzy", (DL_FUNC) &_lode_core_fuzzy, 4},
     {"_lode_core_fuzzy_assign", (DL_FUNC) &_lode_core_fuzzy_assign, 5},
+    {"_lode_core_birch", (DL_FUNC) &_lode_core_birch, 6},
+    {"_lode_core_cluster_features", (DL_FUNC) &_lode_core_cluster_features, 4},
+    {"_lode_core_group_features", (DL_FUNC) &_lode_core_group_features, 3},
     {"_lode_core_distances", (DL_FUNC) &_lode_core_distances, 4},
     {"_lode_core_all_between", (DL_FUNC) &_lode_core_all_between, 4},
     {"_lode_core_shorter_detour", (DL_FUNC) &_lode_core_shorter_detour, 3},
