@@ -29,7 +29,8 @@
 #' @param ... For `merge()`, further states. Otherwise it must be empty.
 #' @param denominator A string, `"n-1"` or `"n"`: the divisor of variances and covariances.
 #' @param y,object A result of `aggregate_state()`.
-#' @param insert,delete Rows like those of `x`, whose columns are matched by name. Inserts come first.
+#' @param insert,delete Rows like those of `x`, whose columns are matched by name. Inserting comes
+#'   first.
 #' @return A list of class `lode_aggregate`. `value` is a list with a vector or matrix for each
 #'   aggregate, and `state` holds what is kept. `as.data.frame()` has each `aggregate`, its `class`,
 #'   for what it is `self_maintainable`, the `column` and the `value`. `plot()` returns a ggplot.

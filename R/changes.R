@@ -39,7 +39,7 @@
 #'   except for `"cusum"`.
 #' @param adjust A string: `"bonferroni"`, or `"none"` to apply `alpha` to each pair of windows.
 #' @param center,scale For `"cusum"`, numeric vectors with one value, or one for each column: the
-#'   mean and standard deviation in the normal state. The defaults come from the first `window` rows.
+#'   mean and standard deviation in the normal state. The defaults are those of the reference.
 #' @param drift For `"cusum"`, a number: half the shift to look for, in standard deviations. The
 #'   default is 0.5.
 #' @param threshold For `"cusum"`, a number. The default is 5, unless `alpha` is given.
@@ -226,6 +226,8 @@ watch_sums <- function(x, window, alpha, adjust, own) {
   risk <- false_alarm_risk(dim(x), drift, reference$window, is.null(own$center), is.null(own$scale))
   threshold <- if (is.null(alpha)) {
     check_number(own$threshold %||% 5, min = 0, arg = "threshold")
+  } else if (risk(0) <= alpha) {
+    0
   } else {
     exp(stats::uniroot(function(h) risk(exp(h)) - alpha, c(0, 3), extendInt = "downX")$root)
   }

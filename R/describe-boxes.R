@@ -67,7 +67,9 @@ print.lode_boxes <- function(x, ..., n = 20) {
     note_missing(fit$missing)
   )
   hidden <- if (fit$whiskers == "iqr") c("min", "max") else c("lower_whisker", "upper_whisker")
-  print_rows(fit$boxes[!names(fit$boxes) %in% hidden], check_count(n, 0, infinite = TRUE))
+  values <- setdiff(names(fit$boxes), c("column", "class", "count", "outliers"))
+  boxes <- with_enough_digits(fit$boxes, values)
+  print_rows(boxes[!names(boxes) %in% hidden], check_count(n, 0, infinite = TRUE))
   invisible(x)
 }
 

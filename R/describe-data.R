@@ -19,7 +19,7 @@
 #' @param ... Must be empty.
 #' @param weights A numeric vector with a weight for each row, none negative, for a weighted mean.
 #' @param denominator A string, `"n-1"` or `"n"`: the divisor of the variance.
-#' @param types A character vector, named by columns, of types to use instead of the recognised ones.
+#' @param types A character vector, named by columns: types to use instead of the recognised ones.
 #' @param na A string: `"omit"` counts missing values and leaves them out; `"refuse"` makes them an
 #'   error.
 #' @return A list of class `lode_summary`. `plot()` returns a ggplot of the distributions, and
@@ -91,10 +91,15 @@ description_fields <- local({
   )
 })
 
-as_described_table <- function(x) {
+count_table_rows <- function(x, arg) {
   if (missing(x) || is.null(x) || !(is.atomic(x) || is.list(x)) || length(dim(x)) > 2) {
-    stop_lode("{.arg x} must be a data frame, matrix or vector.")
+    stop_lode("{.arg {arg}} must be a data frame, matrix or vector.")
   }
+  NROW(x)
+}
+
+as_described_table <- function(x) {
+  count_table_rows(x, "x")
   table <- if (length(dim(x)) == 2) as.data.frame(x) else new_table(list(x = x))
   if (length(table) == 0) {
     stop_lode("{.arg x} has no columns.")
@@ -200,7 +205,7 @@ number_bars <- function(tally) {
 }
 
 describe_levels <- function(column, type) {
-  if (is.character(column) || is.factor(column) || is.complex(column) || is.raw(column)) {
+  if (is.factor(column) || typeof(column) %in% c("character", "complex", "raw")) {
     levels <- if (is.factor(column)) levels(column) else sorted_levels(as.character(column))
     codes <- if (is.factor(column)) column else match(as.character(column), levels)
     counts <- tabulate(codes, length(levels))

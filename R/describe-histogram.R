@@ -112,7 +112,7 @@ print.lode_histogram <- function(x, ..., n = 20) {
     ", closed on the right. ",
     note_missing(fit$missing)
   )
-  print_rows(fit$bars, check_count(n, 0, infinite = TRUE))
+  print_rows(with_enough_digits(fit$bars, c("lower", "upper")), check_count(n, 0, infinite = TRUE))
   invisible(x)
 }
 

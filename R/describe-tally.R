@@ -175,6 +175,16 @@ stack_pieces <- function(pieces) {
   }))
 }
 
+# Turns the `columns` of a table into text if the usual four digits would hide their differences,
+# as with times.
+with_enough_digits <- function(table, columns) {
+  values <- unique(unlist(utils::head(table[columns], 100), use.names = FALSE))
+  if (length(unique(signif(values, 4))) < length(values) / 2) {
+    table[columns] <- lapply(table[columns], format, digits = 12, big.mark = ",")
+  }
+  table
+}
+
 note_missing <- function(missing) {
   if (missing > 0) paste0(counted(missing, "missing value"), " left out.")
 }

@@ -20,7 +20,7 @@
 #' @export
 reduce_sample <- function(x, size = NULL, ..., fraction = NULL, strata = NULL, replace = FALSE) {
   check_dots_empty(...)
-  rows <- count_sampled_rows(x, "x")
+  rows <- count_table_rows(x, "x")
   if (is.null(size) == is.null(fraction)) {
     stop_lode("Give either {.arg size} or {.arg fraction}.")
   }
@@ -34,13 +34,6 @@ reduce_sample <- function(x, size = NULL, ..., fraction = NULL, strata = NULL, r
   }
   class <- row_classes(x, strata, arg = "strata")$class
   rows_of(x, which(draw_from_strata(list(codes = unclass(class), count = nlevels(class)), size)))
-}
-
-count_sampled_rows <- function(x, arg) {
-  if (missing(x) || is.null(x) || !(is.atomic(x) || is.list(x)) || length(dim(x)) > 2) {
-    stop_lode("{.arg {arg}} must be a data frame, matrix or vector.")
-  }
-  NROW(x)
 }
 
 # With a hash table, time and memory depend on `size` alone.
@@ -60,8 +53,8 @@ rows_of <- function(x, rows) if (length(dim(x)) == 2) x[rows, , drop = FALSE] el
 #' @param x A data frame, matrix or vector with the first rows, if any; for the methods, a result of
 #'   `reduce_reservoir()`.
 #' @param size A whole number: how many rows to hold.
-#' @param object,y A result of `reduce_reservoir()`. `merge()` needs equal sizes, and counts the rows
-#'   of `y` after those of `x`.
+#' @param object,y A result of `reduce_reservoir()`. `merge()` needs equal sizes, and counts the
+#'   rows of `y` after those of `x`.
 #' @param insert Further rows, whose columns are matched by name.
 #' @param ... Must be empty.
 #' @return A list of class `lode_reservoir`: the data frame `sample`, which `as.data.frame()`
@@ -83,7 +76,7 @@ reduce_reservoir <- function(x, size) {
 }
 
 fill_reservoir <- function(x, size, arg) {
-  seen <- count_sampled_rows(x, arg)
+  seen <- count_table_rows(x, arg)
   rows <- sort(draw_row_numbers(seen, min(size, seen)))
   sample <- as_described_table(rows_of(x, rows))
   list(sample = sample, rows = as.double(rows), seen = as.double(seen), size = size)

@@ -2,8 +2,8 @@
 #'
 #' Tests whether two nominal variables are independent, with [chisq.test()], and shows the working.
 #' Under independence a cell is expected to hold its row sum times its column sum over the total.
-#' It contributes `(observed - expected)^2 / expected` to the statistic. A large statistic speaks for
-#' dependence, which need not be correlation. Put numbers in classes first, with [bin_columns()].
+#' It contributes `(observed - expected)^2 / expected` to the statistic. A large statistic speaks
+#' for dependence, which need not be correlation. Put numbers in classes with [bin_columns()].
 #'
 #' @param x A vector; or a data frame of two columns; or a matrix or table of counts. For the
 #'   methods, a result of `test_chisq()`.

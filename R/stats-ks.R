@@ -47,7 +47,6 @@ test_ks <- function(x, y, ..., alternative = "two.sided", exact = NULL, alpha = 
     check_dots_empty(...)
     ks_two_samples(x, as_test_sample(y, "y"), sides, exact)
   }
-  ties <- length(fit$tally$values) < sum(fit$sizes)
   one <- length(fit$sizes) == 1
   fields <- list(
     method = paste(if (one) "One-sample" else "Two-sample", "Kolmogorov-Smirnov test"),
@@ -64,6 +63,16 @@ test_ks <- function(x, y, ..., alternative = "two.sided", exact = NULL, alpha = 
     alpha = alpha
   )
   new_worked_test(c(fit, fields), "lode_ks_test")
+}
+
+ks_p_method <- function(fit, alternative) {
+  ties <- length(fit$tally$values) < sum(fit$sizes)
+  allowed <- fit$exact && length(fit$sizes) == 2
+  paste0(
+    if (fit$exact) "exact" else "asymptotic",
+    if (ties) paste(if (allowed) ", given" else ", ignoring", "the ties"),
+    if (alternative != "two.sided") paste0("; alternative: ", alternative)
+  )
 }
 
 ks_two_samples <- function(x, y, sides, exact) {
@@ -90,14 +99,18 @@ ks_two_samples <- function(x, y, sides, exact) {
   )
 }
 
+check_cdf_values <- function(values, count) {
+  fits <- is.numeric(values) && length(values) == count && !anyNA(values)
+  if (!fits || is.unsorted(values) || values[1] < 0 || values[count] > 1) {
+    stop_lode("{.arg y} must be a distribution function, which rises from 0 to 1.")
+  }
+}
+
 ks_one_sample <- function(x, cdf, alternative, sides, exact) {
   size <- length(x)
   tally <- tally_values(x)[1:2]
   expected <- cdf(tally$values)
-  fits <- is.numeric(expected) && length(expected) == length(tally$values) && !anyNA(expected)
-  if (!fits || is.unsorted(expected) || expected[1] < 0 || expected[length(expected)] > 1) {
-    stop_lode("{.arg y} must be a distribution function, which rises from 0 to 1.")
-  }
+  check_cdf_values(expected, length(tally$values))
   tally$cdf <- as.double(expected)
   gaps <- list(
     tally$at_most / size - expected,
@@ -159,8 +172,9 @@ print.lode_ks_test <- function(x, ..., n = 12) {
   fit <- current(x)
   distinct <- length(fit$tally$values)
   say(fit$method, " of ", paste(big(fit$sizes), collapse = " and "), " values")
-  print_rows(ks_steps(fit, seq_len(min(distinct, check_count(n, 0, infinite = TRUE)))), n, distinct)
-  say("The gap is largest at ", format(fit$at), ".")
+  steps <- ks_steps(fit, seq_len(min(distinct, check_count(n, 0, infinite = TRUE))))
+  print_rows(with_enough_digits(steps, "value"), n, distinct)
+  say("The gap is largest at ", format(fit$at, digits = 12), ".")
   say_verdict(fit)
   invisible(x)
 }

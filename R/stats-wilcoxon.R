@@ -8,7 +8,8 @@
 #'
 #' @param x A numeric vector; for the methods, a result of `test_wilcoxon()`.
 #' @param y A numeric vector.
-#' @param alternative A string: `"two.sided"`; `"greater"`, that `x` tends to be larger; or `"less"`.
+#' @param alternative A string: `"two.sided"`; `"greater"`, that `x` tends to be larger; or
+#'   `"less"`.
 #' @param exact A flag: the exact p-value, or the normal approximation with a correction for ties?
 #'   The default is exact if both samples have fewer than 50 values and there are no ties.
 #' @param correct A flag: apply the continuity correction to the normal approximation?
@@ -107,7 +108,7 @@ print.lode_wilcoxon_test <- function(x, ..., n = 12) {
   shown <- seq_len(min(distinct, check_count(n, 0, infinite = TRUE)))
   m <- fit$sizes[[1]]
   say(fit$method, " of ", paste(big(fit$sizes), collapse = " and "), " values")
-  print_rows(ranked_values(fit$tally, shown), n, distinct)
+  print_rows(with_enough_digits(ranked_values(fit$tally, shown), "value"), n, distinct)
   say(
     "Rank sums: ",
     rank_text(fit$rank_sums[[1]]),

@@ -77,7 +77,8 @@ check_dwell <- function(dwell, place) {
   }
   if (min(dwell, 0, na.rm = TRUE) < 0 || max(dwell, 0, na.rm = TRUE) == Inf) {
     bad <- which(dwell < 0 | dwell == Inf)[1]
-    stop_lode("Dwell times must be finite and not negative, but {place(bad)} has {dwell[bad]}.",
+    stop_lode(
+      "Dwell times must be finite and not negative, but {place(bad)} has {dwell[bad]}.",
       bad = bad
     )
   }

@@ -31,7 +31,8 @@ for the methods, a result of \code{aggregate_state()}.}
 
 \item{...}{For \code{merge()}, further states. Otherwise it must be empty.}
 
-\item{insert, delete}{Rows like those of \code{x}, whose columns are matched by name. Inserts come first.}
+\item{insert, delete}{Rows like those of \code{x}, whose columns are matched by name. Inserting comes
+first.}
 
 \item{aggregates}{A character vector of names from the table.}
 

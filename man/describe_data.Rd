@@ -28,7 +28,7 @@ describe_data(
 
 \item{denominator}{A string, \code{"n-1"} or \code{"n"}: the divisor of the variance.}
 
-\item{types}{A character vector, named by columns, of types to use instead of the recognised ones.}
+\item{types}{A character vector, named by columns: types to use instead of the recognised ones.}
 
 \item{na}{A string: \code{"omit"} counts missing values and leaves them out; \code{"refuse"} makes them an
 error.}

@@ -36,7 +36,7 @@ except for \code{"cusum"}.}
 \item{adjust}{A string: \code{"bonferroni"}, or \code{"none"} to apply \code{alpha} to each pair of windows.}
 
 \item{center, scale}{For \code{"cusum"}, numeric vectors with one value, or one for each column: the
-mean and standard deviation in the normal state. The defaults come from the first \code{window} rows.}
+mean and standard deviation in the normal state. The defaults are those of the reference.}
 
 \item{drift}{For \code{"cusum"}, a number: half the shift to look for, in standard deviations. The
 default is 0.5.}

@@ -24,8 +24,8 @@ reduce_reservoir(x, size)
 
 \item{size}{A whole number: how many rows to hold.}
 
-\item{object, y}{A result of \code{reduce_reservoir()}. \code{merge()} needs equal sizes, and counts the rows
-of \code{y} after those of \code{x}.}
+\item{object, y}{A result of \code{reduce_reservoir()}. \code{merge()} needs equal sizes, and counts the
+rows of \code{y} after those of \code{x}.}
 
 \item{insert}{Further rows, whose columns are matched by name.}
 

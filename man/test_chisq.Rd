@@ -33,8 +33,8 @@ the test. \code{plot()} returns a ggplot.
 \description{
 Tests whether two nominal variables are independent, with \code{\link[=chisq.test]{chisq.test()}}, and shows the working.
 Under independence a cell is expected to hold its row sum times its column sum over the total.
-It contributes \code{(observed - expected)^2 / expected} to the statistic. A large statistic speaks for
-dependence, which need not be correlation. Put numbers in classes first, with \code{\link[=bin_columns]{bin_columns()}}.
+It contributes \code{(observed - expected)^2 / expected} to the statistic. A large statistic speaks
+for dependence, which need not be correlation. Put numbers in classes with \code{\link[=bin_columns]{bin_columns()}}.
 }
 \examples{
 test_chisq(weather_table[c("outlook", "play")])

@@ -27,7 +27,8 @@ test_wilcoxon(
 
 \item{...}{Must be empty.}
 
-\item{alternative}{A string: \code{"two.sided"}; \code{"greater"}, that \code{x} tends to be larger; or \code{"less"}.}
+\item{alternative}{A string: \code{"two.sided"}; \code{"greater"}, that \code{x} tends to be larger; or
+\code{"less"}.}
 
 \item{exact}{A flag: the exact p-value, or the normal approximation with a correction for ties?
 The default is exact if both samples have fewer than 50 values and there are no ties.}

@@ -93,6 +93,7 @@ test_that("each change is found once, and false alarms are as rare as promised",
   alarmed <- function(...) length(unique(detect_changes(...)$changes$column))
   each <- detect_changes(noise[, 1], "cusum", alpha = 0.2)$threshold
   expect_equal(alarmed(noise, "cusum", threshold = each), 200, tolerance = 0.2)
+  expect_equal(detect_changes(1, "cusum", center = 0, scale = 1, alpha = 0.9)$threshold, 0)
   expect_equal(alarmed(noise[, 1:200], "ks"), 0)
   expect_gt(alarmed(noise[, 1:20], "ks", adjust = "none"), 5)
   fit <- detect_changes(noise[, 1:3], window = 30, alpha = 0.01)

@@ -86,6 +86,7 @@ test_that("histograms give the counts of sheet 1, and those of find_bins()", {
   expect_equal(bars$count, c(table(bin_columns(iris[[1]], 5, "depth"), iris$Species)))
   drawn_bars <- drawn(plot(by_class))[[1]]
   expect_equal(with(drawn_bars, sum((xmax - xmin) * (ymax - ymin))), 1)
+  expect_match(printed(describe_histogram(1e9 + 0:12, 3)), "1,000,000,004 1,000,000,008")
   expect_lode_error(describe_histogram(1:9, breaks = 1:5), "must span")
   expect_lode_error(describe_histogram(c(NA_real_, NA)), "has no values")
 })
