@@ -147,7 +147,7 @@ cut_hierarchy <- function(fit, k = NULL, height = NULL) {
   if (missing(fit) || !inherits(fit, "hclust")) {
     stop_lode(c(
       "{.arg fit} must be a hierarchy.",
-      i = "Call {.fn cluster_hierarchical} or {.fn cluster_diana} without {.arg k} and {.arg height}."
+      i = "Call {.fn cluster_hierarchical} or {.fn cluster_diana} without `k` and `height`."
     ))
   }
   if (is.null(k) && is.null(height)) {

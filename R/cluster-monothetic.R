@@ -4,10 +4,11 @@
 #' short conjunction. Of all clusters, the one whose question lowers the sum of squares most is
 #' split next.
 #'
-#' A numeric column is split at a round number midway between two neighbouring values. Numbers count in their own
-#' units, so standardise them if those differ. A column of two categories counts as one column of 0
-#' and 1, and one of more categories (up to 100) as such a column for each. In `predict()`, an unknown
-#' category takes the answer "no". Ties go to the first column and the lowest threshold.
+#' A numeric column is split at a round number midway between two neighbouring values. Numbers count
+#' in their own units, so standardise them if those differ. A column of two categories counts as one
+#' column of 0 and 1, and one of more categories (up to 100) as such a column for each. In
+#' `predict()`, an unknown category takes the answer "no". Ties go to the first column and the
+#' lowest threshold.
 #'
 #' @param x A matrix, data frame or vector of numbers, factors, text or logical values, none of them
 #'   missing; for the methods, a result of `cluster_monothetic()`.
@@ -25,7 +26,8 @@
 #'   frame with, for each `step`, the `question`, the rows that answer `yes` and `no`, and the
 #'   `gain`: the fall in the sum of squares. `tidy()` has each cluster's `rule`, and `predict()`
 #'   follows the questions.
-#' @references Chavent, M. (1998). A monothetic clustering method. *Pattern Recognition Letters*, 19.
+#' @references Chavent, M. (1998). A monothetic clustering method. *Pattern Recognition Letters*,
+#'   19.
 #'
 #'   Kaufman, L. and Rousseeuw, P. J. (1990). *Finding Groups in Data*, chapter 7. Wiley.
 #' @concept monothetisches Verfahren
@@ -119,7 +121,7 @@ check_zero_one <- function(points) {
   if (length(other) > 0) {
     stop_lode(
       c(
-        "Association needs categories, or 0 and 1, but these columns hold more: {some(quoted(other))}.",
+        "Association needs categories, or 0 and 1, but these hold more: {some(quoted(other))}.",
         i = "Turn them into factors, or use {.code criterion = \"inertia\"}."
       ),
       other = other

@@ -13,8 +13,8 @@
 #'   `k` nor `threshold`, the tree stays whole; with both, either deletes an edge.
 #' @inheritParams lode_kmeans
 #' @return A [flat clustering][lode_clustering] of class `lode_mst`. Its `edges` are a data frame,
-#'   shortest first, with the row numbers `from` and `to`, the `length`, and whether it is `deleted`.
-#'   `plot()` draws the tree; of more rows than it can show, it draws the longest edges.
+#'   shortest first, with the row numbers `from` and `to`, the `length`, and whether it is
+#'   `deleted`. `plot()` draws the tree; of more rows than it can show, it draws the longest edges.
 #' @concept minimaler Spannbaum
 #' @concept Clusteranalyse
 #' @examples

@@ -56,10 +56,11 @@ short conjunction. Of all clusters, the one whose question lowers the sum of squ
 split next.
 }
 \details{
-A numeric column is split at a round number midway between two neighbouring values. Numbers count in their own
-units, so standardise them if those differ. A column of two categories counts as one column of 0
-and 1, and one of more categories (up to 100) as such a column for each. In \code{predict()}, an unknown
-category takes the answer "no". Ties go to the first column and the lowest threshold.
+A numeric column is split at a round number midway between two neighbouring values. Numbers count
+in their own units, so standardise them if those differ. A column of two categories counts as one
+column of 0 and 1, and one of more categories (up to 100) as such a column for each. In
+\code{predict()}, an unknown category takes the answer "no". Ties go to the first column and the
+lowest threshold.
 }
 \examples{
 fit <- cluster_monothetic(iris[1:4], k = 3)
@@ -70,7 +71,8 @@ table(iris$Species, predict(fit, iris))
 cluster_monothetic(Filter(Negate(is.numeric), weather_table), 4, criterion = "association")
 }
 \references{
-Chavent, M. (1998). A monothetic clustering method. \emph{Pattern Recognition Letters}, 19.
+Chavent, M. (1998). A monothetic clustering method. \emph{Pattern Recognition Letters},
+19.
 
 Kaufman, L. and Rousseeuw, P. J. (1990). \emph{Finding Groups in Data}, chapter 7. Wiley.
 }

@@ -33,8 +33,8 @@ two columns is drawn on its first two principal components.}
 }
 \value{
 A \link[=lode_clustering]{flat clustering} of class \code{lode_mst}. Its \code{edges} are a data frame,
-shortest first, with the row numbers \code{from} and \code{to}, the \code{length}, and whether it is \code{deleted}.
-\code{plot()} draws the tree; of more rows than it can show, it draws the longest edges.
+shortest first, with the row numbers \code{from} and \code{to}, the \code{length}, and whether it is
+\code{deleted}. \code{plot()} draws the tree; of more rows than it can show, it draws the longest edges.
 }
 \description{
 Joins all rows by the edges of least total length, and deletes the longest. The pieces are the

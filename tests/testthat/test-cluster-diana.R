@@ -1,13 +1,10 @@
 # The partitions after each split, by the definition. Whole distances keep its ties exact.
 brute_diana <- function(full) {
   labels <- rep(1, nrow(full))
-  lapply(seq_len(nrow(full) - 1), function(step) {
+  found <- list()
+  for (step in seq_len(nrow(full) - 1)) {
     groups <- split(seq_along(labels), labels)
-    diameters <- vapply(
-      groups,
-      function(rows) if (length(rows) > 1) max(full[rows, rows]) else -1,
-      1
-    )
+    diameters <- vapply(groups, function(rows) max(full[rows, rows]) - (length(rows) == 1), 1)
     rest <- groups[[which.max(diameters)]]
     splinter <- rest[which.max(rowSums(full[rest, rest]))]
     while (length(rest <- setdiff(rest, splinter)) > 1) {
@@ -20,8 +17,10 @@ brute_diana <- function(full) {
       splinter <- c(splinter, rest[which.max(gains)])
     }
     labels[splinter] <- 0
-    labels <<- match(labels, unique(labels))
-  })
+    labels <- match(labels, unique(labels))
+    found[[step]] <- labels
+  }
+  found
 }
 
 test_that("the fruit have the course's splits", {

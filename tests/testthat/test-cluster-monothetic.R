@@ -1,18 +1,18 @@
+# The rows below each threshold on each column.
+all_questions <- function(rows, x) {
+  below <- function(j) {
+    lapply(sort(unique(x[rows, j]))[-1], function(value) rows[x[rows, j] < value])
+  }
+  unlist(lapply(seq_len(ncol(x)), below), recursive = FALSE)
+}
+
 brute_monothetic <- function(x, k) {
-  squares <- function(rows) sum(scale(x[rows, , drop = FALSE], scale = FALSE)^2)
+  within <- function(labels) sum((x - (rowsum(x, labels) / tabulate(labels))[labels, ])^2)
   labels <- rep(1L, nrow(x))
-  for (step in seq_len(k - 1)) {
-    best <- list(gain = -1)
-    for (rows in split(seq_along(labels), labels)) {
-      for (j in seq_len(ncol(x))) {
-        for (value in utils::head(sort(unique(x[rows, j])), -1)) {
-          lower <- rows[x[rows, j] <= value]
-          gain <- squares(rows) - squares(lower) - squares(setdiff(rows, lower))
-          if (gain > best$gain) best <- list(gain = gain, rows = lower)
-        }
-      }
-    }
-    labels[best$rows] <- step + 1L
+  for (new in 2:k) {
+    parts <- unlist(lapply(split(seq_along(labels), labels), all_questions, x), recursive = FALSE)
+    trials <- lapply(parts, function(rows) replace(labels, rows, new))
+    labels <- trials[[which.min(vapply(trials, within, 1))]]
   }
   match(labels, unique(labels))
 }
