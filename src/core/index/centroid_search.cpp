@@ -57,12 +57,12 @@ struct CentroidSearch {
     LODE_INLINE void take(std::size_t point, std::size_t v, V& sum) {
       const std::size_t q = queries[point];
       const std::size_t at = row + v * simd::kLanes<double, Isa>;
-      V spreads;
+      V spread;
       V apart;
-      simd::load(spreads, &leaf.spreads[at]);
+      simd::load(spread, &leaf.spreads[at]);
       simd::load(apart, &leaf.groups[at]);
       apart -= search.groups[q];
-      V bound = (sum - search.slacks[q]) / (spreads + search.spreads[q]);
+      V bound = (sum - search.slacks[q]) / (spread + search.spreads[q]);
       Isa::mark(bound, V{} + kInfinity, apart * apart, V{} + 0.5);
       simd::store(&bounds[point][at], bound);
       Isa::lower(least[point], bound);
