@@ -165,6 +165,30 @@ core_vote_nearest <- function(settings, space, queries, voters, k, by_distance, 
     .Call(`_lode_core_vote_nearest`, settings, space, queries, voters, k, by_distance, shares)
 }
 
+core_read_logs <- function(settings, files, next_piece) {
+    .Call(`_lode_core_read_logs`, settings, files, next_piece)
+}
+
+core_number_strings <- function(settings, x) {
+    .Call(`_lode_core_number_strings`, settings, x)
+}
+
+core_number_pairs <- function(settings, a, b) {
+    .Call(`_lode_core_number_pairs`, settings, a, b)
+}
+
+core_split_sessions <- function(settings, visitor, visitors, time, page, referrer, rule, timeout, referrer_gap) {
+    .Call(`_lode_core_split_sessions`, settings, visitor, visitors, time, page, referrer, rule, timeout, referrer_gap)
+}
+
+core_pseudonyms <- function(ids, key) {
+    .Call(`_lode_core_pseudonyms`, ids, key)
+}
+
+core_random_key <- function() {
+    .Call(`_lode_core_random_key`)
+}
+
 core_medoids <- function(settings, rows, given, traced) {
     .Call(`_lode_core_medoids`, settings, rows, given, traced)
 }

@@ -16,6 +16,7 @@
 #'   A constraint can refer to such an item's `attribute` and `value`.
 #' * **A logical or 0/1 matrix**, dense or from the Matrix package, with one row a basket and one
 #'   column an item. Counts above 1 mean the same as 1.
+#' * **Sessions** from [sessionize()]: each is a basket of its pages.
 #' * **`transactions`** of the arules package, with their item information.
 #'
 #' Labels that differ only in their encoding, or in how an accent is stored, are the same item.

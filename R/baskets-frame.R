@@ -77,6 +77,9 @@ settle_long_columns <- function(names, id, item) {
 }
 
 frame_baskets <- function(x, id, item, format) {
+  if (is_sessions(x) && is.null(c(id, item)) && format == "auto") {
+    return(session_baskets(x))
+  }
   named <- format == "long" || !is.null(id)
   if (format == "auto") {
     format <- frame_format(x, id, item)

@@ -29,7 +29,7 @@ read_text <- function(path, encoding) {
 
 # A warning while reading means that something was lost, so it is an error too. The reader is left
 # to finish first, since fread() cannot be left halfway.
-as_file_error <- function(path, code) {
+as_file_error <- function(path, code, done = "read") {
   problems <- list()
   note <- function(problem) problems[[length(problems) + 1]] <<- problem
   result <- withCallingHandlers(tryCatch(code, error = note), warning = function(problem) {
@@ -43,14 +43,22 @@ as_file_error <- function(path, code) {
     stop(problems[[1]])
   }
   stop_lode(
-    c("{quoted(path)} cannot be read.", x = "{cause}"),
+    c("{quoted(path)} cannot be {done}.", x = "{cause}"),
     cause = sub("Consider fill=TRUE[^.]*([.]char=)?[.] ", "", conditionMessage(problems[[1]]))
   )
 }
 
 read_bytes <- function(path) {
+  source <- open_bytes(path)
+  on.exit(close_bytes(source))
+  without_mark(read_all(source$connection, path), source$mark)
+}
+
+# A `connection` to a file's unpacked bytes, which end in `mark`. Pass the last of them to
+# without_mark(), and the list to close_bytes().
+open_bytes <- function(path) {
   if (grepl("[.]zip$", path, ignore.case = TRUE)) {
-    return(read_all(unz(path, only_member(path), "rb"), path))
+    return(list(connection = unz(path, only_member(path), "rb")))
   }
   start <- readBin(path, "raw", 3)
   writer <- if (identical(start[1:2], as.raw(c(0x1f, 0x8b)))) gzfile
@@ -58,18 +66,28 @@ read_bytes <- function(path) {
     writer <- bzfile
   }
   if (is.null(writer)) {
-    return(read_all(gzfile(path, "rb"), path))
+    return(list(connection = gzfile(path, "rb")))
   }
   # R reads a gzip or bzip2 file that is cut short without complaint. A mark appended to a copy, as
   # a further stream, arrives only if all before it is whole.
   mark <- charToRaw("lode: end of file")
   copy <- tempfile()
-  on.exit(unlink(copy))
   file.copy(path, copy, copy.mode = FALSE)
   connection <- writer(copy, "ab")
   writeBin(mark, connection)
   close(connection)
-  bytes <- read_all(gzfile(copy, "rb"), path)
+  list(connection = gzfile(copy, "rb"), mark = mark, copy = copy)
+}
+
+close_bytes <- function(source) {
+  close(source$connection)
+  unlink(source$copy)
+}
+
+without_mark <- function(bytes, mark) {
+  if (is.null(mark)) {
+    return(bytes)
+  }
   size <- length(bytes) - length(mark)
   if (size < 0 || !identical(bytes[size + seq_along(mark)], mark)) {
     stop("It is cut short.")
@@ -78,8 +96,6 @@ read_bytes <- function(path) {
 }
 
 read_all <- function(connection, path) {
-  force(connection)
-  on.exit(close(connection))
   pieces <- list(raw())
   size <- 0
   repeat {

@@ -14,6 +14,8 @@
 #'   are found without `id`, `time` and `item`, and so is a single column of dates or date-times.
 #'   Without a time column, each row is an element, and its place among the rows of its sequence is
 #'   its time. Sequences keep the order in which they first appear.
+#' * **Sessions** from [sessionize()]: each page view is an element, and its position is its time.
+#'   With `time = "time"` they are read as an event table, in seconds.
 #'
 #' Time is measured in days for a `Date`, and in seconds for a `POSIXct` or a `difftime`. An empty
 #' sequence holds no pattern, but counts towards the total on which support is based.
@@ -152,6 +154,9 @@ dated_column <- function(x, taken) {
 }
 
 frame_sequences <- function(x, id, time, item) {
+  if (is_sessions(x) && is.null(c(id, time, item))) {
+    return(session_sequences(x))
+  }
   columns <- event_columns(x, list(id = id, time = time, item = item))
   owner <- code_column(columns$id, x, "sequence")
   times <- if (is.null(columns$time)) {

@@ -96,7 +96,10 @@ subpath_vectors <- function(visits, max_length = 2, dwell = NULL, owners = NULL)
   rows <- joined("first")
   sorted <- order(rows, method = "radix")
   list(
-    offsets = c(0L, cumsum(tabulate(rows, if (is.null(owners)) length(sizes) else nlevels(owners)))),
+    offsets = c(
+      0L,
+      cumsum(tabulate(rows, if (is.null(owners)) length(sizes) else nlevels(owners)))
+    ),
     items = joined("second")[sorted],
     values = joined("sums")[sorted],
     lengths = rep.int(seq_along(starts), lengths(starts)),

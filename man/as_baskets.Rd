@@ -41,6 +41,7 @@ name where it is true. Other numbers must first be put in classes, with \code{\l
 A constraint can refer to such an item's \code{attribute} and \code{value}.
 \item \strong{A logical or 0/1 matrix}, dense or from the Matrix package, with one row a basket and one
 column an item. Counts above 1 mean the same as 1.
+\item \strong{Sessions} from \code{\link[=sessionize]{sessionize()}}: each is a basket of its pages.
 \item \strong{\code{transactions}} of the arules package, with their item information.
 }
 

@@ -38,6 +38,8 @@ rows of a sequence that have the same time form one element. Columns with usual 
 are found without \code{id}, \code{time} and \code{item}, and so is a single column of dates or date-times.
 Without a time column, each row is an element, and its place among the rows of its sequence is
 its time. Sequences keep the order in which they first appear.
+\item \strong{Sessions} from \code{\link[=sessionize]{sessionize()}}: each page view is an element, and its position is its time.
+With \code{time = "time"} they are read as an event table, in seconds.
 }
 
 Time is measured in days for a \code{Date}, and in seconds for a \code{POSIXct} or a \code{difftime}. An empty

@@ -555,6 +555,79 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_read_logs
+Rcpp::List core_read_logs(const Rcpp::List& settings, int files, const Rcpp::Function& next_piece);
+RcppExport SEXP _lode_core_read_logs(SEXP settingsSEXP, SEXP filesSEXP, SEXP next_pieceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type files(filesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type next_piece(next_pieceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_read_logs(settings, files, next_piece));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_number_strings
+Rcpp::List core_number_strings(const Rcpp::List& settings, const Rcpp::CharacterVector& x);
+RcppExport SEXP _lode_core_number_strings(SEXP settingsSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_number_strings(settings, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_number_pairs
+Rcpp::List core_number_pairs(const Rcpp::List& settings, SEXP a, SEXP b);
+RcppExport SEXP _lode_core_number_pairs(SEXP settingsSEXP, SEXP aSEXP, SEXP bSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_number_pairs(settings, a, b));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_split_sessions
+Rcpp::List core_split_sessions(const Rcpp::List& settings, SEXP visitor, int visitors, SEXP time, SEXP page, SEXP referrer, SEXP rule, double timeout, double referrer_gap);
+RcppExport SEXP _lode_core_split_sessions(SEXP settingsSEXP, SEXP visitorSEXP, SEXP visitorsSEXP, SEXP timeSEXP, SEXP pageSEXP, SEXP referrerSEXP, SEXP ruleSEXP, SEXP timeoutSEXP, SEXP referrer_gapSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type visitor(visitorSEXP);
+    Rcpp::traits::input_parameter< int >::type visitors(visitorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type time(timeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type page(pageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type referrer(referrerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
+    Rcpp::traits::input_parameter< double >::type timeout(timeoutSEXP);
+    Rcpp::traits::input_parameter< double >::type referrer_gap(referrer_gapSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_split_sessions(settings, visitor, visitors, time, page, referrer, rule, timeout, referrer_gap));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_pseudonyms
+Rcpp::CharacterVector core_pseudonyms(const Rcpp::CharacterVector& ids, const Rcpp::RawVector& key);
+RcppExport SEXP _lode_core_pseudonyms(SEXP idsSEXP, SEXP keySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type ids(idsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type key(keySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pseudonyms(ids, key));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_random_key
+std::string core_random_key();
+RcppExport SEXP _lode_core_random_key() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(core_random_key());
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_medoids
 Rcpp::List core_medoids(const Rcpp::List& settings, SEXP rows, const Rcpp::List& given, bool traced);
 RcppExport SEXP _lode_core_medoids(SEXP settingsSEXP, SEXP rowsSEXP, SEXP givenSEXP, SEXP tracedSEXP) {
@@ -1475,6 +1548,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_cover_rows", (DL_FUNC) &_lode_core_cover_rows, 4},
     {"_lode_core_first_rules", (DL_FUNC) &_lode_core_first_rules, 3},
     {"_lode_core_vote_nearest", (DL_FUNC) &_lode_core_vote_nearest, 7},
+    {"_lode_core_read_logs", (DL_FUNC) &_lode_core_read_logs, 3},
+    {"_lode_core_number_strings", (DL_FUNC) &_lode_core_number_strings, 2},
+    {"_lode_core_number_pairs", (DL_FUNC) &_lode_core_number_pairs, 3},
+    {"_lode_core_split_sessions", (DL_FUNC) &_lode_core_split_sessions, 9},
+    {"_lode_core_pseudonyms", (DL_FUNC) &_lode_core_pseudonyms, 2},
+    {"_lode_core_random_key", (DL_FUNC) &_lode_core_random_key, 0},
     {"_lode_core_medoids", (DL_FUNC) &_lode_core_medoids, 4},
     {"_lode_core_draw_medoids", (DL_FUNC) &_lode_core_draw_medoids, 4},
     {"_lode_core_medoid_costs", (DL_FUNC) &_lode_core_medoid_costs, 3},

@@ -55,3 +55,10 @@ weather_table <- data.frame(
   play = by_initial("NNYYYNYNYYYYYN", c("no", "yes"))
 )
 save(weather_table, file = "data/weather_table.rda", compress = "xz")
+
+set.seed(1)
+plain <- tempfile()
+invisible(lode::simulate_portal(file = plain))
+packed <- gzfile("inst/extdata/simulated-portal.log.gz", "wb", compression = 9)
+writeLines(readLines(plain), packed)
+close(packed)
