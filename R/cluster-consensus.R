@@ -1,8 +1,8 @@
 #' The consensus of several clusterings
 #'
 #' Combines clusterings of the same rows, the *members*, into one. Their labels need not match, nor
-#' their numbers of clusters. Each cluster of each member is a *hyperedge* that joins its rows; a row
-#' that a member calls noise (0) or leaves out (`NA`) is in none of that member's.
+#' their numbers of clusters. Each cluster of each member is a *hyperedge* that joins its rows; a
+#' row that a member calls noise (0) or leaves out (`NA`) is in none of that member's.
 #'
 #' * `"mcla"` (meta-clustering) groups the hyperedges into `k` by average linkage on their Jaccard
 #'   distances. A row's strength in a group is the share of the group's hyperedges that hold it, and
@@ -15,8 +15,8 @@
 #'   equal size only. The search is a heuristic. Among equal cuts, as when the members disagree so
 #'   much that all hyperedges are cut, it prefers the one that separates fewer pairs within them.
 #'
-#' A row that is in no hyperedge gets the cluster 0, and does not count in `n`. Clusters are numbered
-#' in the order of their first rows.
+#' A row that is in no hyperedge gets the cluster 0, and does not count in `n`. Clusters are
+#' numbered in the order of their first rows.
 #'
 #' @param x The members: a matrix or data frame with a column of labels for each, or a list of label
 #'   vectors or flat clusterings.
@@ -98,9 +98,14 @@ member_codes <- function(member, rows, who) {
   labels <- member_vector(member)
   if (is.null(labels) || !is.atomic(labels) || length(labels) != rows) {
     stop_lode(
-      "{who} must be a flat clustering or {big(rows)} labels, but is {describe(labels %||% member)}."
+      "{who} must be a flat clustering or {big(rows)} labels, but is {given}.",
+      given = describe(labels %||% member)
     )
   }
+  number_member_labels(labels, rows)
+}
+
+number_member_labels <- function(labels, rows) {
   if (is.integer(labels) && rows > 0 && isTRUE(min(labels) >= 0 && max(labels) <= rows)) {
     return(c(0L, cumsum(tabulate(labels, max(labels)) > 0))[labels + 1L])
   }

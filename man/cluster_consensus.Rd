@@ -44,8 +44,8 @@ it labels, as \code{\link[=evaluate_agreement]{evaluate_agreement()}} computes i
 }
 \description{
 Combines clusterings of the same rows, the \emph{members}, into one. Their labels need not match, nor
-their numbers of clusters. Each cluster of each member is a \emph{hyperedge} that joins its rows; a row
-that a member calls noise (0) or leaves out (\code{NA}) is in none of that member's.
+their numbers of clusters. Each cluster of each member is a \emph{hyperedge} that joins its rows; a
+row that a member calls noise (0) or leaves out (\code{NA}) is in none of that member's.
 }
 \details{
 \itemize{
@@ -61,8 +61,8 @@ equal size only. The search is a heuristic. Among equal cuts, as when the member
 much that all hyperedges are cut, it prefers the one that separates fewer pairs within them.
 }
 
-A row that is in no hyperedge gets the cluster 0, and does not count in \code{n}. Clusters are numbered
-in the order of their first rows.
+A row that is in no hyperedge gets the cluster 0, and does not count in \code{n}. Clusters are
+numbered in the order of their first rows.
 }
 \examples{
 members <- cbind(

@@ -8,25 +8,24 @@ namespace lode {
 namespace {
 
 struct SegmentalKernel {
-  template <class V, std::size_t Count>
+  template <class V, std::size_t Width, std::size_t Count>
   LODE_INLINE static std::size_t rows(MatrixView x, std::size_t row, std::size_t last,
                                       const double* point, Span<const Index> columns,
                                       double*& out) {
-    constexpr std::size_t kWidth = sizeof(V) / sizeof(*point);
-    for (; row + Count * kWidth <= last; row += Count * kWidth) {
+    for (; row + Count * Width <= last; row += Count * Width) {
       V sums[Count] = {};
       for (const Index j : columns) {
         const V coordinate = point[j] - V{};
         LODE_UNROLL for (std::size_t v = 0; v < Count; ++v) {
           V values;
-          simd::load(values, x.column(j) + row + v * kWidth);
+          simd::load(values, x.column(j) + row + v * Width);
           terms::Manhattan::add(sums[v], values, coordinate);
         }
       }
       LODE_UNROLL for (V& sum : sums) {
         sum /= static_cast<double>(columns.size());
         simd::store(out, sum);
-        out += kWidth;
+        out += Width;
       }
     }
     return row;
@@ -35,8 +34,9 @@ struct SegmentalKernel {
   template <class Isa>
   LODE_INLINE static void run(MatrixView x, std::size_t first, std::size_t last,
                               const double* point, Span<const Index> columns, double* out) {
-    first = rows<simd::Vector<double, Isa>, 4>(x, first, last, point, columns, out);
-    rows<double, 1>(x, first, last, point, columns, out);
+    first = rows<simd::Vector<double, Isa>, simd::kLanes<double, Isa>, 4>(x, first, last, point,
+                                                                          columns, out);
+    rows<double, 1, 1>(x, first, last, point, columns, out);
   }
 };
 
