@@ -52,13 +52,7 @@ test_ks <- function(x, y, ..., alternative = "two.sided", exact = NULL, alpha = 
     method = paste(if (one) "One-sample" else "Two-sample", "Kolmogorov-Smirnov test"),
     data.name = if (one) "x" else "x and y",
     alternative = alternative,
-    p_method = paste0(
-      if (fit$exact) "exact" else "asymptotic",
-      if (ties) {
-        if (fit$exact && !one) ", given the ties" else ", ignoring the ties"
-      },
-      if (!all(sides)) paste0("; alternative: ", alternative)
-    ),
+    p_method = ks_p_method(fit, alternative),
     hypothesis = if (one) "that x follows the distribution" else "of equal distributions",
     alpha = alpha
   )

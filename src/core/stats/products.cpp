@@ -167,7 +167,7 @@ Points cross_products(Context& context, MatrixView x, Span<const double> shifts)
     for (std::size_t b = a; b < groups.size(); ++b) pairs.emplace_back(groups[a], groups[b]);
   }
   // Few columns make few pairs, so the rows are shared out too.
-  const std::size_t cuts = std::max<std::size_t>(32 / pairs.size() / groups.size(), 1);
+  const std::size_t cuts = pairs.size() == 1 ? 32 : pairs.size() < 10 ? 4 : 1;
   const Blocks parts(x.rows(), (x.rows() / cuts / kDepth + 16) * kDepth);
   std::vector<Points> sums;
   for (std::size_t part = 0; part < parts.size(); ++part) sums.emplace_back(dims, dims);
