@@ -268,14 +268,14 @@ describe_medoid_search <- function(algorithm, options, raw) {
   } else {
     counted(options$starts, "random start")
   }
-  until <- paste0(", until ", counted(options$max_failures, "failure"), " in a row")
+  until <- function() paste0(", until ", counted(options$max_failures, "failure"), " in a row")
   paste0(
     switch(
       algorithm,
       pam = paste0("PAM from ", from, ", with ", counted(raw$swaps, "swap")),
       fasterpam = paste0("FasterPAM from ", from, if (options$also_pam) ", and PAM"),
-      clarans = paste0("CLARANS from ", from, until),
-      climb = paste0("Replacement of bad medoids from ", from, until),
+      clarans = paste0("CLARANS from ", from, until()),
+      climb = paste0("Replacement of bad medoids from ", from, until()),
       sample = paste0(
         "FasterPAM on ",
         counted(options$starts, "sample"),
