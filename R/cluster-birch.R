@@ -157,7 +157,7 @@ cf_leaves <- function(tree) {
 group_subclusters <- function(leaves, k, rules) {
   count <- length(leaves$n)
   if (isTRUE(k > count)) {
-    stop_lode(c(
+    stop_lode(class = "lode_error_subclusters", c(
       paste(
         "The threshold {short(rules$threshold)} leaves only {counted(count, 'subcluster')},",
         "too few for {big(k)} clusters."

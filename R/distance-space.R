@@ -1,6 +1,6 @@
 # The one conversion of data and a metric to something that the core can measure. A *space* is a
 # plain list with
-#   kind    "vectors", "sets", "mixed" (Gower) or "given" (a dist)
+#   kind    "vectors", "sets", "mixed" (Gower), "given" (a dist) or "paths" (see path_space())
 #   size    the number of rows; `labels`, their names or NULL
 #   metric  the metric, with all that it learnt from the rows and needs for new ones
 #   x       the coordinates, codes or dist; sets have `offsets` and `items` instead
@@ -65,9 +65,13 @@ given_space <- function(x, metric, arg) {
 space_rows <- function(space, rows) {
   if (space$kind == "given") {
     space$x <- dist_rows(space$x, space$size, rows)
-  } else if (space$kind == "sets") {
+  } else if (space$kind %in% c("sets", "paths")) {
     sizes <- space$offsets[rows + 1L] - space$offsets[rows]
-    space$items <- space$items[sequence(sizes, space$offsets[rows] + 1L)]
+    places <- sequence(sizes, space$offsets[rows] + 1L)
+    space$items <- space$items[places]
+    if (length(space[["values"]]) > 0) {
+      space$values <- space$values[places]
+    }
     space$offsets <- c(0L, cumsum(sizes))
   } else {
     space$x <- space$x[rows, , drop = FALSE]

@@ -1,5 +1,6 @@
 #include "bind_space.h"
 
+#include "bind_paths.h"
 #include "core/base/parallel.h"
 #include "core/distance/axioms.h"
 #include "core/distance/gower_space.h"
@@ -76,6 +77,7 @@ std::unique_ptr<Space> bind::make_space(SEXP space, SEXP queries) {
     return std::make_unique<VectorSpace>(x, norm_of(metric, x.columns()),
                                          unless_null(queries, coordinates));
   }
+  if (kind == "paths") return make_path_space(space, queries);
   if (kind == "mixed") {
     return std::make_unique<GowerSpace>(coordinates(space), unless_null(queries, coordinates),
                                         gower_columns(metric));
