@@ -269,6 +269,30 @@ core_lof_of_queries <- function(settings, space, queries, k, k_distance, density
     .Call(`_lode_core_lof_of_queries`, settings, space, queries, k, k_distance, density)
 }
 
+core_number_paths <- function(settings, paths) {
+    .Call(`_lode_core_number_paths`, settings, paths)
+}
+
+core_url_similarity <- function(settings, urls, pages) {
+    .Call(`_lode_core_url_similarity`, settings, urls, pages)
+}
+
+core_usage_cosines <- function(settings, paths) {
+    .Call(`_lode_core_usage_cosines`, settings, paths)
+}
+
+core_session_graph <- function(settings, paths, threshold, most_edges) {
+    .Call(`_lode_core_session_graph`, settings, paths, threshold, most_edges)
+}
+
+core_path_means <- function(settings, vectors, given) {
+    .Call(`_lode_core_path_means`, settings, vectors, given)
+}
+
+core_nearest_path_mean <- function(settings, vectors, centers) {
+    .Call(`_lode_core_nearest_path_mean`, settings, vectors, centers)
+}
+
 core_group_baskets <- function(settings, basket, item, baskets, items) {
     .Call(`_lode_core_group_baskets`, settings, basket, item, baskets, items)
 }

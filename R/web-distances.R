@@ -195,7 +195,7 @@ path_distances <- function(space, extra = list()) {
     metric = list(name = "repeated"),
     x = space_distances(found$distinct),
     distinct = found$distinct$size,
-    numbers = found$numbers
+    numbers = found$numbers - 1L
   )
   space_distances(repeated, extra = extra)
 }

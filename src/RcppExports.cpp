@@ -904,6 +904,77 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_number_paths
+Rcpp::IntegerVector core_number_paths(const Rcpp::List& settings, const Rcpp::List& paths);
+RcppExport SEXP _lode_core_number_paths(SEXP settingsSEXP, SEXP pathsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type paths(pathsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_number_paths(settings, paths));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_url_similarity
+Rcpp::NumericVector core_url_similarity(const Rcpp::List& settings, SEXP urls, int pages);
+RcppExport SEXP _lode_core_url_similarity(SEXP settingsSEXP, SEXP urlsSEXP, SEXP pagesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type urls(urlsSEXP);
+    Rcpp::traits::input_parameter< int >::type pages(pagesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_url_similarity(settings, urls, pages));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_usage_cosines
+Rcpp::NumericVector core_usage_cosines(const Rcpp::List& settings, const Rcpp::List& paths);
+RcppExport SEXP _lode_core_usage_cosines(SEXP settingsSEXP, SEXP pathsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type paths(pathsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_usage_cosines(settings, paths));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_session_graph
+Rcpp::List core_session_graph(const Rcpp::List& settings, const Rcpp::List& paths, double threshold, SEXP most_edges);
+RcppExport SEXP _lode_core_session_graph(SEXP settingsSEXP, SEXP pathsSEXP, SEXP thresholdSEXP, SEXP most_edgesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type paths(pathsSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type most_edges(most_edgesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_session_graph(settings, paths, threshold, most_edges));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_path_means
+Rcpp::List core_path_means(const Rcpp::List& settings, const Rcpp::List& vectors, const Rcpp::List& given);
+RcppExport SEXP _lode_core_path_means(SEXP settingsSEXP, SEXP vectorsSEXP, SEXP givenSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_path_means(settings, vectors, given));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_nearest_path_mean
+Rcpp::IntegerVector core_nearest_path_mean(const Rcpp::List& settings, const Rcpp::List& vectors, SEXP centers);
+RcppExport SEXP _lode_core_nearest_path_mean(SEXP settingsSEXP, SEXP vectorsSEXP, SEXP centersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type centers(centersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_nearest_path_mean(settings, vectors, centers));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_group_baskets
 Rcpp::List core_group_baskets(const Rcpp::List& settings, SEXP basket, SEXP item, SEXP baskets, SEXP items);
 RcppExport SEXP _lode_core_group_baskets(SEXP settingsSEXP, SEXP basketSEXP, SEXP itemSEXP, SEXP basketsSEXP, SEXP itemsSEXP) {
@@ -1574,6 +1645,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_knn_scores", (DL_FUNC) &_lode_core_knn_scores, 5},
     {"_lode_core_lof", (DL_FUNC) &_lode_core_lof, 4},
     {"_lode_core_lof_of_queries", (DL_FUNC) &_lode_core_lof_of_queries, 6},
+    {"_lode_core_number_paths", (DL_FUNC) &_lode_core_number_paths, 2},
+    {"_lode_core_url_similarity", (DL_FUNC) &_lode_core_url_similarity, 3},
+    {"_lode_core_usage_cosines", (DL_FUNC) &_lode_core_usage_cosines, 2},
+    {"_lode_core_session_graph", (DL_FUNC) &_lode_core_session_graph, 4},
+    {"_lode_core_path_means", (DL_FUNC) &_lode_core_path_means, 3},
+    {"_lode_core_nearest_path_mean", (DL_FUNC) &_lode_core_nearest_path_mean, 3},
     {"_lode_core_group_baskets", (DL_FUNC) &_lode_core_group_baskets, 5},
     {"_lode_core_count_items", (DL_FUNC) &_lode_core_count_items, 2},
     {"_lode_core_min_count", (DL_FUNC) &_lode_core_min_count, 2},
