@@ -325,6 +325,34 @@ core_plain_vectors <- function(x) {
     .Call(`_lode_core_plain_vectors`, x)
 }
 
+core_mean_topics <- function(settings, offsets, rows, weights, topics) {
+    .Call(`_lode_core_mean_topics`, settings, offsets, rows, weights, topics)
+}
+
+core_running_profiles <- function(settings, offsets, scores, recency) {
+    .Call(`_lode_core_running_profiles`, settings, offsets, scores, recency)
+}
+
+core_overlap_graph <- function(settings, rows, items, divisors, threshold, limit) {
+    .Call(`_lode_core_overlap_graph`, settings, rows, items, divisors, threshold, limit)
+}
+
+core_overlap_components <- function(settings, graph) {
+    .Call(`_lode_core_overlap_components`, settings, graph)
+}
+
+core_overlap_cliques <- function(settings, graph, limit) {
+    .Call(`_lode_core_overlap_cliques`, settings, graph, limit)
+}
+
+core_cluster_matrix <- function(settings, graph) {
+    .Call(`_lode_core_cluster_matrix`, settings, graph)
+}
+
+core_recommend <- function(settings, profiles, windows, pages, threshold, top, limit) {
+    .Call(`_lode_core_recommend`, settings, profiles, windows, pages, threshold, top, limit)
+}
+
 core_count_sequence_items <- function(settings, sequences) {
     .Call(`_lode_core_count_sequence_items`, settings, sequences)
 }

@@ -13,6 +13,8 @@ as_space <- function(x, metric = NULL, arg = "x", min_rows = 1) {
   }
   space <- if (inherits(x, "dist")) {
     given_space(x, metric, arg)
+  } else if (inherits(x, "lode_space")) {
+    unclass(x)
   } else {
     metric <- as_metric(metric %||% if (holds_sets(x)) "jaccard" else "euclidean")
     if (metric$name == "gower") {
@@ -28,6 +30,9 @@ as_space <- function(x, metric = NULL, arg = "x", min_rows = 1) {
   }
   space
 }
+
+# Marks a space, so that a method which starts with as_space() takes it as it is.
+ready_space <- function(space) structure(space, class = "lode_space")
 
 # New rows, prepared as the rows of `space` were.
 as_new_space <- function(newdata, space, arg = "newdata") {
@@ -73,6 +78,8 @@ space_rows <- function(space, rows) {
       space$values <- space$values[places]
     }
     space$offsets <- c(0L, cumsum(sizes))
+  } else if (space$kind == "users") {
+    space <- user_space_rows(space, rows)
   } else {
     space$x <- space$x[rows, , drop = FALSE]
     space$points <- space$points[rows, , drop = FALSE]

@@ -1067,6 +1067,98 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_mean_topics
+Rcpp::NumericVector core_mean_topics(const Rcpp::List& settings, SEXP offsets, SEXP rows, SEXP weights, const Rcpp::NumericMatrix& topics);
+RcppExport SEXP _lode_core_mean_topics(SEXP settingsSEXP, SEXP offsetsSEXP, SEXP rowsSEXP, SEXP weightsSEXP, SEXP topicsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offsets(offsetsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type topics(topicsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_mean_topics(settings, offsets, rows, weights, topics));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_running_profiles
+Rcpp::NumericVector core_running_profiles(const Rcpp::List& settings, SEXP offsets, const Rcpp::NumericMatrix& scores, double recency);
+RcppExport SEXP _lode_core_running_profiles(SEXP settingsSEXP, SEXP offsetsSEXP, SEXP scoresSEXP, SEXP recencySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offsets(offsetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< double >::type recency(recencySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_running_profiles(settings, offsets, scores, recency));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_overlap_graph
+Rcpp::List core_overlap_graph(const Rcpp::List& settings, const Rcpp::List& rows, SEXP items, SEXP divisors, double threshold, SEXP limit);
+RcppExport SEXP _lode_core_overlap_graph(SEXP settingsSEXP, SEXP rowsSEXP, SEXP itemsSEXP, SEXP divisorsSEXP, SEXP thresholdSEXP, SEXP limitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type items(itemsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type divisors(divisorsSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type limit(limitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_overlap_graph(settings, rows, items, divisors, threshold, limit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_overlap_components
+Rcpp::IntegerVector core_overlap_components(const Rcpp::List& settings, const Rcpp::List& graph);
+RcppExport SEXP _lode_core_overlap_components(SEXP settingsSEXP, SEXP graphSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type graph(graphSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_overlap_components(settings, graph));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_overlap_cliques
+Rcpp::List core_overlap_cliques(const Rcpp::List& settings, const Rcpp::List& graph, SEXP limit);
+RcppExport SEXP _lode_core_overlap_cliques(SEXP settingsSEXP, SEXP graphSEXP, SEXP limitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type graph(graphSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type limit(limitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_overlap_cliques(settings, graph, limit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cluster_matrix
+Rcpp::List core_cluster_matrix(const Rcpp::List& settings, const Rcpp::List& graph);
+RcppExport SEXP _lode_core_cluster_matrix(SEXP settingsSEXP, SEXP graphSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type graph(graphSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cluster_matrix(settings, graph));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_recommend
+Rcpp::List core_recommend(const Rcpp::List& settings, const Rcpp::List& profiles, const Rcpp::List& windows, SEXP pages, double threshold, SEXP top, SEXP limit);
+RcppExport SEXP _lode_core_recommend(SEXP settingsSEXP, SEXP profilesSEXP, SEXP windowsSEXP, SEXP pagesSEXP, SEXP thresholdSEXP, SEXP topSEXP, SEXP limitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type profiles(profilesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type windows(windowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type pages(pagesSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type top(topSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type limit(limitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_recommend(settings, profiles, windows, pages, threshold, top, limit));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_count_sequence_items
 std::vector<int> core_count_sequence_items(const Rcpp::List& settings, const Rcpp::List& sequences);
 RcppExport SEXP _lode_core_count_sequence_items(SEXP settingsSEXP, SEXP sequencesSEXP) {
@@ -1659,6 +1751,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_rules", (DL_FUNC) &_lode_core_rules, 3},
     {"_lode_core_redundant", (DL_FUNC) &_lode_core_redundant, 2},
     {"_lode_core_plain_vectors", (DL_FUNC) &_lode_core_plain_vectors, 1},
+    {"_lode_core_mean_topics", (DL_FUNC) &_lode_core_mean_topics, 5},
+    {"_lode_core_running_profiles", (DL_FUNC) &_lode_core_running_profiles, 4},
+    {"_lode_core_overlap_graph", (DL_FUNC) &_lode_core_overlap_graph, 6},
+    {"_lode_core_overlap_components", (DL_FUNC) &_lode_core_overlap_components, 2},
+    {"_lode_core_overlap_cliques", (DL_FUNC) &_lode_core_overlap_cliques, 3},
+    {"_lode_core_cluster_matrix", (DL_FUNC) &_lode_core_cluster_matrix, 2},
+    {"_lode_core_recommend", (DL_FUNC) &_lode_core_recommend, 7},
     {"_lode_core_count_sequence_items", (DL_FUNC) &_lode_core_count_sequence_items, 2},
     {"_lode_core_sequences", (DL_FUNC) &_lode_core_sequences, 4},
     {"_lode_core_sequence_rules", (DL_FUNC) &_lode_core_sequence_rules, 3},

@@ -7,6 +7,7 @@
 #include "core/distance/set_space.h"
 #include "core/distance/vector_space.h"
 #include "core/stats/range.h"
+#include "core/web/user_space.h"
 
 using namespace lode;
 using namespace lode::bind;
@@ -66,6 +67,12 @@ std::vector<GowerColumn> gower_columns(SEXP metric) {
   return columns;
 }
 
+UserRows user_rows(SEXP space) {
+  return {coordinates(space),
+          {integers(field(space, "offsets")), integers(field(space, "items")),
+           real_values(field(space, "values")), as_size(field(space, "universe"))}};
+}
+
 }  // namespace
 
 std::unique_ptr<Space> bind::make_space(SEXP space, SEXP queries) {
@@ -88,6 +95,13 @@ std::unique_ptr<Space> bind::make_space(SEXP space, SEXP queries) {
     return std::make_unique<SetSpace>(
         sets(space), unless_null(queries, sets), as_size(field(metric, "universe")),
         as_enum<SetMeasure>(field(metric, "measure")), number(metric, "scale"));
+  }
+  if (kind == "users") {
+    const std::optional<UserRows> others = unless_null(queries, user_rows);
+    return std::make_unique<UserSpace>(
+        user_rows(space), others ? &*others : nullptr,
+        UserBlocks{real_values(field(metric, "scales")), integers(field(metric, "widths")),
+                   real_values(field(metric, "weights")), number(metric, "path_weight")});
   }
   require_intact(kind == "given" && Rf_isNull(queries) != 0);
   return std::make_unique<GivenSpace>(real_values(field(space, "x")),
