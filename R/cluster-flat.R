@@ -34,6 +34,13 @@ new_clustering <- function(fields, class, x, keep = integer(), also = NULL) {
   new_result(fields, c(class, "lode_clustering"), also)
 }
 
+# For results that a user may have altered.
+check_parts_fit <- function(fits) {
+  if (!isTRUE(fits)) {
+    stop_lode("The object is damaged: its parts do not fit together. Create it anew.")
+  }
+}
+
 noise_count <- function(fit) length(fit$cluster) - sum(fit$size)
 
 # "3 clusters of 272 rows, 8 of them noise"
@@ -105,6 +112,7 @@ plot_clustering <- function(
   noise <- is.na(points$cluster)
   ring <- !noise & (hollow[fit$shown$rows] %||% FALSE)
   size <- min(2.5, max(0.7, 25 / sqrt(rows)))
+  key <- paste(c(caption, if (any(noise)) "Grey plus signs are noise."), collapse = " ")
   by_cluster <- ggplot2::aes(colour = .data$cluster)
 
   start_plot(points, ggplot2::aes(.data$x, .data$y)) +
@@ -118,6 +126,6 @@ plot_clustering <- function(
     ggplot2::labs(
       title = title,
       subtitle = subtitle,
-      caption = trimws(paste(caption, if (any(noise)) "Grey plus signs are noise.", placed$caption))
+      caption = trimws(paste(key, placed$caption, sep = "\n"))
     )
 }

@@ -38,6 +38,7 @@ cut_optics <- function(fit, eps = NULL, ..., xi = NULL, min_size = NULL) {
     stop_lode("Give either {.arg eps}, or {.arg xi} and perhaps {.arg min_size}.")
   }
   fit <- current(fit)
+  check_optics_parts(fit)
   cut <- if (is.null(xi)) {
     cut_at_height(fit, check_number(eps, 0, fit$eps, infinite = TRUE))
   } else {
@@ -48,6 +49,15 @@ cut_optics <- function(fit, eps = NULL, ..., xi = NULL, min_size = NULL) {
   names(cut$cluster) <- fit$space$labels
   kept <- fit[c("order", "reachability", "min_pts", "space", "shown")]
   new_clustering(c(cut, kept), "lode_optics_cut", NULL)
+}
+
+check_optics_parts <- function(fit) {
+  parts <- fit[c("order", "reachability", "core_distance", "predecessor")]
+  check_parts_fit(
+    all(lengths(parts) == fit$space$size) &&
+      !anyNA(parts[1:3], TRUE) &&
+      all(tabulate(fit$order, fit$space$size) == 1)
+  )
 }
 
 # Both cuts return `cluster` by place in the order.

@@ -114,3 +114,20 @@ test_that("the control list is traced, and everything prints and plots", {
   expect_lode_error(cut_optics(cluster_optics(1:9, 2), 3), "from 0 to 2")
   expect_lode_error(cut_optics(fit), "either")
 })
+
+test_that("heavily repeated rows get the order of the sequential algorithm", {
+  set.seed(5)
+  x <- matrix(rpois(4500, 1.5), ncol = 3)
+  for (min_pts in c(1, 4, 30)) {
+    for (eps in c(1, Inf)) {
+      wanted <- cluster_optics(x, eps, min_pts, algorithm = "sequential")
+      expect_identical(cluster_optics(x, eps, min_pts), wanted)
+    }
+  }
+})
+
+test_that("an altered order is not cut", {
+  fit <- cluster_optics(fruit_table, min_pts = 3)
+  fit$order[1] <- 99L
+  expect_lode_error(cut_optics(fit, 3), "damaged")
+})

@@ -135,8 +135,15 @@ class TreeList {
   Index visit(Context& context, const Source& source) {
     const Index place = place_[source.row];
     reach_[place] = kVisited;
-    serve(context, {source.core_distance, -1, source}, place);
-    return steps_[place];
+    visited_.push_back(place);
+    const Index from = steps_[place];
+    // A copy of its predecessor has nothing new to offer, and would only tie with it everywhere.
+    const double* point = tree_.point(place);
+    const bool copy =
+        from >= 0 && std::equal(point, point + tree_.dims(), tree_.point(visited_[from]));
+    const double core_distance = copy ? kInfinity : source.core_distance;
+    serve(context, {core_distance, -1, {source.step, source.row, core_distance}}, place);
+    return from;
   }
 
  private:
@@ -210,6 +217,7 @@ class TreeList {
   Buffer<Index> place_;
   Buffer<double> reach_;  // By place, as is the next.
   Buffer<Index> steps_;
+  std::vector<Index> visited_;  // The place of each step.
   Buffer<Waiting> waiting_;
   Buffer<double> distances_;
   std::priority_queue<Debt> put_off_;
