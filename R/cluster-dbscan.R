@@ -125,6 +125,9 @@ predict.lode_dbscan <- function(object, newdata, ...) {
 }
 
 label_by_cores <- function(fit, newdata) {
+  check_parts_fit(
+    length(fit$core) == length(fit$cluster) && !anyNA(fit[c("core", "cluster")], TRUE)
+  )
   queries <- as_new_space(newdata, fit$space)
   labels <- call_core(
     core_label_by_cores,

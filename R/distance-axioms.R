@@ -58,6 +58,8 @@ measure_for_axioms <- function(x, metric) {
   rows <- if (!inherits(x, "dist")) row_list(x)
   distances <- if (is.function(metric)) apply_metric(rows, metric) else distance_matrix(x, metric)
   values <- lapply(rows, if (holds_sets(x) && !is.function(metric)) sorted_set else unname)
+  # match() compares lists as text, which has only 15 digits.
+  values <- rapply(values, function(value) sprintf("%a", value + 0), "numeric", how = "replace")
   list(distances = distances, kinds = if (!is.null(rows)) match(values, values))
 }
 

@@ -18,7 +18,7 @@
 #' @return `distance_matrix()` returns a `dist`, or with `y` a matrix with a row for each row of
 #'   `x`. `similarity_matrix()` always returns a matrix. All have the class `lode_distances`:
 #'   `plot()` draws a heat map of at most 300 rows, `as.matrix()` gives the plain matrix, and
-#'   `as.data.frame()` has a row for each pair.
+#'   `as.data.frame()` has a row for each pair. Arithmetic gives a plain `dist` or matrix.
 #' @concept Distanzmatrix
 #' @concept Ähnlichkeitsmatrix
 #' @concept Abstand
@@ -40,7 +40,7 @@ named_metric <- function(metric, ...) {
 
 measure_all <- function(x, metric, y) {
   space <- as_space(x, metric)
-  queries <- if (!is.null(y)) as_new_space(y, space, "y")
+  queries <- if (!is.null(y)) as_new_space(y, space, "y", pooled = TRUE)
   shape <- if (is.null(y)) "dist" else c("matrix", "array")
   extra <- attributes(new_result(list(), "lode_distances", also = shape))
   extra$method <- space$metric$name
@@ -57,8 +57,9 @@ similarity_matrix <- function(x, metric = NULL, y = NULL, ...) {
   metric <- as_metric(named_metric(metric %||% if (holds_sets(x)) "jaccard" else "cosine", ...))
   check_choice(metric$name, c("cosine", "correlation", set_metrics, "gower"), "metric")
   measured <- measure_all(x, metric, y %||% x)
-  similarities <- (if (metric$name == "overlap") measured$metric$columns else 1) -
-    measured$distances
+  most <- if (metric$name == "overlap") measured$metric$columns else 1
+  similarities <- most - unclass(measured$distances)
+  class(similarities) <- class(measured$distances)
   attr(similarities, "title") <- sub("distance", "similarity", attr(similarities, "title"))
   attr(similarities, "pairs") <- is.null(y)
   similarities
@@ -67,6 +68,24 @@ similarity_matrix <- function(x, metric = NULL, y = NULL, ...) {
 #' @export
 as.matrix.lode_distances <- function(x, ...) {
   if (inherits(x, "dist")) NextMethod() else array(current(x), dim(x), dimnames(x))
+}
+
+# Computed values no longer are what the title says.
+#' @export
+Ops.lode_distances <- function(e1, e2) untitled_distances(NextMethod())
+
+#' @export
+Math.lode_distances <- function(x, ...) {
+  rounding <- .Generic %in% c("round", "signif") # nolint: object_usage_linter.
+  if (rounding) NextMethod() else untitled_distances(NextMethod())
+}
+
+untitled_distances <- function(x) {
+  for (name in c("lode_format", "title", "method", "pairs")) {
+    attr(x, name) <- NULL
+  }
+  oldClass(x) <- if (inherits(x, "dist")) "dist"
+  x
 }
 
 distances_unit <- function(x) {
@@ -132,6 +151,9 @@ as.data.frame.lode_distances <- function(x, ...) {
 plot.lode_distances <- function(x, ..., order = TRUE) {
   check_dots_empty(...)
   shape <- distances_shape(x)
+  if (any(shape == 0)) {
+    stop_lode("There are no distances to draw.")
+  }
   similar <- distances_unit(x) == "similarity"
   part <- distances_part(x, spread_rows(shape[1], 300), spread_rows(shape[2], 300))
   ordered <- check_flag(order) && (inherits(x, "dist") || isTRUE(attr(x, "pairs"))) && shape[1] > 2

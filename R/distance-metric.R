@@ -33,6 +33,9 @@ metric_titles <- c(
 #' | `"cosine"` | 1 minus the cosine of the angle between the rows |
 #' | `"correlation"` | 1 minus the correlation of the rows |
 #'
+#' A power below about 1e-308 counts as 0. If `r` is 100, that hides differences below 0.001; use
+#' `"maximum"` for the limit.
+#'
 #' If the covariance matrix is singular, Mahalanobis' distance uses the pseudo-inverse for the
 #' standardised columns, so a repeated column changes nothing.
 #'
@@ -48,7 +51,8 @@ metric_titles <- c(
 #' | `"matching"` | the share of columns that differ | the share that are equal |
 #' | `"overlap"` | the number of columns that differ | the number that are equal |
 #'
-#' For sets, each item that occurs counts as a binary column. Two empty sets have distance 0.
+#' For sets, each item of `x`, and of `y` in [distance_matrix()], counts as a binary column. Any
+#' other item of a new row is a mismatch, but adds no column. Two empty sets have distance 0.
 #' `"cosine"` takes sets too.
 #'
 #' # Mixed columns and missing values
@@ -58,7 +62,8 @@ metric_titles <- c(
 #' left out where both rows are `FALSE`. A pair of rows with no column in common is an error. No
 #' other metric takes missing values.
 #'
-#' Ranges and covariances are those of `x`, and new rows are measured by them.
+#' Ranges and covariances are those of `x`, and new rows are measured by them. Gower's difference
+#' stays at 1 beyond the range.
 #'
 #' @param name A string: one of the names below.
 #' @param ... Must be empty.

@@ -56,7 +56,8 @@ scale_columns <- function(x, method = "zscore", ..., columns = NULL) {
 scaled_places <- function(table, columns) {
   numeric <- which(vapply(table, is.numeric, NA, USE.NAMES = FALSE))
   places <- if (is.character(columns)) match_columns(columns, names(table), "x") else columns
-  if (length(places %||% numeric) == 0 || !all(places %in% numeric)) {
+  places <- places %||% numeric
+  if (!is.numeric(places) || length(places) == 0 || !all(places %in% numeric)) {
     stop_lode(
       if (length(numeric) == 0) {
         "{.arg x} has no numeric column."
@@ -65,7 +66,7 @@ scaled_places <- function(table, columns) {
       }
     )
   }
-  unique(as.integer(places %||% numeric))
+  unique(as.integer(places))
 }
 
 # The centre, the divisor and the extremes.
@@ -127,8 +128,13 @@ places_to_scale <- function(scaling, newdata) {
   if (!is.data.frame(newdata) && !is.matrix(newdata)) {
     stop_lode("{.arg newdata} must be a matrix, data frame or vector, not {describe(newdata)}.")
   }
-  if (scaling$named && !is.null(colnames(newdata))) {
-    return(match_columns(names(scaling$center), colnames(newdata), "newdata"))
+  given <- colnames(newdata)
+  if (scaling$named && !is.null(given)) {
+    known <- names(scaling$center)
+    # A matrix's names were made unique, and a data frame's were not.
+    in_place <- length(given) == scaling$width &&
+      all(given[scaling$places] == known | make.unique(given)[scaling$places] == known)
+    return(if (isTRUE(in_place)) scaling$places else match_columns(known, given, "newdata"))
   }
   if (ncol(newdata) != scaling$width) {
     stop_lode(

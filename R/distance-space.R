@@ -11,6 +11,12 @@ as_space <- function(x, metric = NULL, arg = "x", min_rows = 1) {
   if (missing(x)) {
     stop_lode("{.arg {arg}} is missing.")
   }
+  if (inherits(x, "lode_distances") && isTRUE(attr(x, "pairs"))) {
+    stop_lode(c(
+      "{.arg {arg}} holds similarities, not rows or distances.",
+      i = "Give the rows themselves, with {.arg metric}."
+    ))
+  }
   space <- if (inherits(x, "dist")) {
     given_space(x, metric, arg)
   } else if (inherits(x, "lode_space")) {
@@ -34,8 +40,9 @@ as_space <- function(x, metric = NULL, arg = "x", min_rows = 1) {
 # Marks a space, so that a method which starts with as_space() takes it as it is.
 ready_space <- function(space) structure(space, class = "lode_space")
 
-# New rows, prepared as the rows of `space` were.
-as_new_space <- function(newdata, space, arg = "newdata") {
+# New rows, prepared as the rows of `space` were. No row's distances depend on the other new rows,
+# unless `pooled` makes the new items of sets count as columns.
+as_new_space <- function(newdata, space, arg = "newdata", pooled = FALSE) {
   if (missing(newdata)) {
     stop_lode("{.arg {arg}} is missing.")
   }
@@ -44,7 +51,7 @@ as_new_space <- function(newdata, space, arg = "newdata") {
     space$kind,
     vectors = place_vectors(as_new_points(newdata, metric$like, arg), metric, arg),
     mixed = place_mixed(as_new_columns(newdata, metric$like, arg), metric, arg),
-    sets = place_sets(newdata, metric, arg),
+    sets = place_new_sets(newdata, metric, arg, pooled),
     stop_lode(c(
       "New rows have no distances to the rows of a {.cls dist}.",
       i = "Start from the data, with {.arg metric}."

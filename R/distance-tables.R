@@ -40,7 +40,7 @@ as_new_columns <- function(x, like, arg) {
   if (is.atomic(x) && is.vector(x) && ncol(like) > 1) {
     x <- t(x)
   }
-  if (attr(like, "named") && !is.null(colnames(x))) {
+  if (attr(like, "named") && !is.null(colnames(x)) && !same_names(colnames(x), names(like))) {
     x <- if (is.data.frame(x)) as.data.frame(x) else x
     x <- x[, match_columns(names(like), colnames(x), arg), drop = FALSE]
   }
@@ -50,6 +50,9 @@ as_new_columns <- function(x, like, arg) {
   }
   x
 }
+
+# Columns that come as they were need no matching, so their names may repeat or be empty.
+same_names <- function(given, known) identical(make.unique(given), make.unique(known))
 
 # The table without its rows, in which text has become factors.
 empty_columns <- function(x) {
@@ -97,11 +100,13 @@ gower_codes <- function(column, like, name, arg) {
     }
     return(replace(codes, unseen, 0))
   }
-  kind <- function(x) class(x)[1][inherits(x, c("Date", "POSIXct", "factor", "character"))]
+  kinds <- c("Date", "POSIXct", "difftime", "factor", "character")
+  kind <- function(x) kinds[inherits(x, kinds, which = TRUE) > 0]
   if (!identical(kind(column), kind(like)) && !all(is.na(column))) {
     stop_lode("Column {quoted(name)} of {.arg {arg}} must be of class {class(like)[1]}.")
   }
-  codes <- as.double(column)
+  timed <- inherits(column, "difftime") && inherits(like, "difftime")
+  codes <- if (timed) as.double(column, units = units(like)) else as.double(column)
   if (any(abs(codes) > largest_value, na.rm = TRUE)) {
     stop_lode(
       "Column {quoted(name)} of {.arg {arg}} is infinite or too large in rows {rows}.",
@@ -120,6 +125,17 @@ set_space <- function(x, metric, arg) {
     metric$like <- empty_columns(x)
   }
   place_sets(x, metric, arg, converted = TRUE)
+}
+
+place_new_sets <- function(x, metric, arg, pooled) {
+  if (is.null(metric$like) && is.atomic(x) && is.null(dim(x))) {
+    x <- list(x)
+  }
+  space <- place_sets(x, metric, arg)
+  if (!pooled) {
+    space$metric[c("columns", "scale")] <- metric[c("columns", "scale")]
+  }
+  space
 }
 
 place_sets <- function(x, metric, arg, converted = FALSE) {

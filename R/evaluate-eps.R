@@ -4,7 +4,8 @@
 #' nearest row, itself included. Sorted, these distances stay low within the clusters and climb for
 #' the noise. The suggested `eps` is at the knee: the point farthest below the line between the
 #' curve's ends. For that line, the highest half percent of the rows is left out, so that a few wild
-#' rows do not move the knee.
+#' rows do not move the knee. A knee at 0 would only join copies, so the least positive distance
+#' takes its place. If the clusters splinter, as they do with very many rows, raise `min_pts`.
 #'
 #' @param min_pts A whole number of at least 2.
 #' @inheritParams cluster_dbscan
@@ -25,8 +26,9 @@ evaluate_eps <- function(x, min_pts = 5, ..., metric = NULL) {
   distance <- call_core(core_knn_scores, space, NULL, min_pts - 1, 1L, label = "k-distances")
   sorted <- sort(distance)[seq_len(space$size - space$size %/% 200)]
   depth <- depth_below_chord(seq_along(sorted), sorted)
+  eps <- sorted[max(which(depth == max(depth)))]
   result <- list(
-    eps = sorted[max(which(depth == max(depth)))],
+    eps = if (eps == 0 && any(distance > 0)) min(distance[distance > 0]) else eps,
     distance = stats::setNames(distance, space$labels),
     min_pts = min_pts,
     title = metric_title(space$metric)

@@ -46,7 +46,8 @@
 #'   each row, or with `upper` the lower corner of a box. For `insert_rows()`, columns are matched
 #'   by name, and the rows are numbered on from the last.
 #' @param type A string: `"kd"`, `"kdb"`, `"rtree"` or `"sorted"`. See *Types*.
-#' @param upper Like `x`, or `NULL`: the upper corners of the boxes.
+#' @param upper Like `x`, or `NULL`: the upper corners of the boxes. Columns are matched to those
+#'   of `x` by name or, if they share no name, by position.
 #' @param capacity A whole number: the most rows in a leaf.
 #' @param ... Must be empty, so the arguments after it have to be named.
 #' @param fanout A whole number: the most children of a page that is no leaf. The default is
@@ -93,6 +94,7 @@ spatial_index <- function(
 ) {
   check_dots_empty(...)
   x <- as_points(x, min_rows = 0)
+  upper <- named_like_lower(upper, x)
   rules <- index_rules(x, type, !is.null(upper), capacity, fanout, seeds, columns)
   load <- load %||% if (check_flag(trace)) "insert" else "bulk"
   check_choice(load, c("bulk", "insert"))
@@ -124,9 +126,9 @@ insert_rows <- function(index, x, upper = NULL, ..., trace = FALSE) {
       }
     )
   }
-  x <- as_new_points(x, fit$points, "x")
-  colnames(x) <- colnames(fit$points)
-  added <- index_objects(x, upper)
+  lower <- as_new_points(x, fit$points, "x")
+  colnames(lower) <- colnames(fit$points)
+  added <- index_objects(lower, named_like_lower(upper, x))
   check_index(fit)
   points <- rbind(fit$points, added$points)
   if (!is.null(rownames(points))) {
@@ -171,6 +173,20 @@ index_sort_columns <- function(x, columns) {
     stop_lode("{.arg columns} must name or number some of these, once each: {some(quoted(names))}.")
   }
   chosen
+}
+
+# Corners with names of their own, such as xmax beside xmin, are paired by position.
+named_like_lower <- function(upper, lower) {
+  names_of <- function(x) if (is.null(dim(x))) names(x) else colnames(x)
+  own <- names_of(upper)
+  wanted <- names_of(lower)
+  if (length(own) == 0 || length(own) != length(wanted) || any(own %in% wanted)) {
+    upper
+  } else if (is.null(dim(upper))) {
+    stats::setNames(upper, wanted)
+  } else {
+    `colnames<-`(upper, wanted)
+  }
 }
 
 index_objects <- function(x, upper) {
@@ -239,9 +255,7 @@ check_index <- function(fit) {
 }
 
 check_index_size <- function(fit) {
-  if (!identical(dim(fit$points), c(length(fit$tree$rows), fit$tree$rules$dims))) {
-    stop_lode("The object is damaged: its parts do not fit together. Create it anew.")
-  }
+  check_parts_fit(identical(dim(fit$points), c(length(fit$tree$rows), fit$tree$rules$dims)))
 }
 
 # The points, or both corners of the boxes, by row number.

@@ -53,6 +53,7 @@ find_in_box <- function(x, lower, upper = lower, relation = "overlaps") {
 
 # `fit` has `points`, and a `tree` if it is an index.
 search_boxes <- function(fit, lower, upper, relation) {
+  upper <- named_like_lower(upper, lower)
   lower <- as_corners(lower, fit$points, "lower")
   upper <- as_corners(upper, fit$points, "upper")
   check_corners(lower, upper, "lower")

@@ -121,11 +121,7 @@ index_panels <- function(steps, eventful, last) {
   if (last == 0) {
     stop_lode("The trace has no step to draw.")
   }
-  steps <- steps %||% unique(c(utils::head(eventful, 8), last))
-  if (!is.numeric(steps) || length(steps) == 0 || !all(steps %in% seq_len(last))) {
-    stop_lode("{.arg steps} must be whole numbers from 1 to {last}.")
-  }
-  sort(unique(steps))
+  steps_to_draw(steps %||% c(utils::head(eventful, 8), last), last)
 }
 
 # Stacks `table(step)` for all steps, with their titles as the factor `panel`.

@@ -40,6 +40,9 @@ With \code{d} the differences of two rows, and \code{w} the \code{weights}:\tabu
 }
 
 
+A power below about 1e-308 counts as 0. If \code{r} is 100, that hides differences below 0.001; use
+\code{"maximum"} for the limit.
+
 If the covariance matrix is singular, Mahalanobis' distance uses the pseudo-inverse for the
 standardised columns, so a repeated column changes nothing.
 }
@@ -56,7 +59,8 @@ item for each nominal value. Two rows share \code{a} items, and \code{m} items a
 }
 
 
-For sets, each item that occurs counts as a binary column. Two empty sets have distance 0.
+For sets, each item of \code{x}, and of \code{y} in \code{\link[=distance_matrix]{distance_matrix()}}, counts as a binary column. Any
+other item of a new row is a mismatch, but adds no column. Two empty sets have distance 0.
 \code{"cosine"} takes sets too.
 }
 
@@ -69,7 +73,8 @@ left out where both rows are \code{FALSE}. A pair of rows with no column in comm
 other metric takes missing values.
 }
 
-Ranges and covariances are those of \code{x}, and new rows are measured by them.
+Ranges and covariances are those of \code{x}, and new rows are measured by them. Gower's difference
+stays at 1 beyond the range.
 }
 
 \examples{

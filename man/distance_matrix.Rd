@@ -33,7 +33,7 @@ For the methods, a result.}
 \code{distance_matrix()} returns a \code{dist}, or with \code{y} a matrix with a row for each row of
 \code{x}. \code{similarity_matrix()} always returns a matrix. All have the class \code{lode_distances}:
 \code{plot()} draws a heat map of at most 300 rows, \code{as.matrix()} gives the plain matrix, and
-\code{as.data.frame()} has a row for each pair.
+\code{as.data.frame()} has a row for each pair. Arithmetic gives a plain \code{dist} or matrix.
 }
 \description{
 \code{distance_matrix()} measures all pairs of rows, or each row of \code{x} against each row of \code{y}.

@@ -31,7 +31,8 @@ A row is a core row of \code{\link[=cluster_dbscan]{cluster_dbscan()}} once \cod
 nearest row, itself included. Sorted, these distances stay low within the clusters and climb for
 the noise. The suggested \code{eps} is at the knee: the point farthest below the line between the
 curve's ends. For that line, the highest half percent of the rows is left out, so that a few wild
-rows do not move the knee.
+rows do not move the knee. A knee at 0 would only join copies, so the least positive distance
+takes its place. If the clusters splinter, as they do with very many rows, raise \code{min_pts}.
 }
 \examples{
 x <- scale(faithful)

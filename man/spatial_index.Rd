@@ -27,7 +27,8 @@ by name, and the rows are numbered on from the last.}
 
 \item{type}{A string: \code{"kd"}, \code{"kdb"}, \code{"rtree"} or \code{"sorted"}. See \emph{Types}.}
 
-\item{upper}{Like \code{x}, or \code{NULL}: the upper corners of the boxes.}
+\item{upper}{Like \code{x}, or \code{NULL}: the upper corners of the boxes. Columns are matched to those
+of \code{x} by name or, if they share no name, by position.}
 
 \item{capacity}{A whole number: the most rows in a leaf.}
 

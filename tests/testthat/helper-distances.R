@@ -5,6 +5,3 @@ by_rows <- function(x, y, distance) {
 }
 
 plain_matrix <- function(x) unname(as.matrix(x))
-
-# Small whole numbers, so that there are duplicates and exact ties.
-tied_points <- function(n, d, values = 5) matrix(as.double(sample.int(values, n * d, TRUE)), n)

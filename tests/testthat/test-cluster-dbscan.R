@@ -110,3 +110,15 @@ test_that("the suggested eps separates clusters from noise, whatever one wild ro
   expect_match(printed(knee), "is suggested")
   expect_equal(drawn(plot(knee))[[3]]$y, knee$eps)
 })
+
+test_that("the suggested eps joins more than copies", {
+  expect_equal(evaluate_eps(faithful$waiting)$eps, 1)
+  expect_equal(evaluate_eps(rep(3, 9))$eps, 0)
+})
+
+test_that("similarities and altered results are refused", {
+  expect_lode_error(cluster_dbscan(similarity_matrix(fruit_table), 0.1), "holds similarities")
+  fit <- cluster_dbscan(fruit_table, 3, 2)
+  fit$core <- fit$core[1:2]
+  expect_lode_error(predict(fit, c(86, 12)), "damaged")
+})

@@ -49,3 +49,8 @@ test_that("a verdict prints and plots, and bad input is refused", {
   expect_lode_error(evaluate_metric(distances = fruit_table), "square")
   expect_lode_error(evaluate_metric(1:3001), "3,000", "lode_error_limit")
 })
+
+test_that("rows that differ only in their last digits are different rows", {
+  expect_true(evaluate_metric(1e15 + 0:2)$is_metric)
+  expect_true(evaluate_metric(c(0, -0, 1))$is_metric)
+})

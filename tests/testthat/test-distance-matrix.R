@@ -147,3 +147,29 @@ test_that("distances print, plot and become tables with their names", {
   expect_named(as.data.frame(similarity_matrix(fruit_table)), c("row", "other", "similarity"))
   expect_match(printed(distance_matrix(1)), "1 row")
 })
+
+test_that("a new set is measured alike, whichever others come with it", {
+  sets <- list(c("a", "b"), c("a", "b", "c"), "z")
+  found <- find_nearest(sets, list("a", c("a", "q")), metric = "matching")
+  expect_equal(c(found$distance), c(1, 2) / 4)
+  expect_equal(c(find_nearest(sets, c("c", "b", "a"))$index), 2)
+  expect_equal(c(similarity_matrix(list("a"), "matching", list("b"))), 0)
+})
+
+test_that("Gower's distance takes repeated names, and durations in any unit", {
+  x <- cbind(a = c(0, 1, 4), a = c(0, 2, 2))
+  expect_equal(c(similarity_matrix(x, "gower")), c(similarity_matrix(unname(x), "gower")))
+  hours <- data.frame(took = as.difftime(1:3, units = "hours"))
+  minutes <- data.frame(took = as.difftime(60, units = "mins"))
+  expect_equal(c(distance_matrix(hours, "gower", minutes)), c(0, 0.5, 1))
+})
+
+test_that("arithmetic drops the title, and rounding keeps it", {
+  similar <- similarity_matrix(fruit_table)
+  expect_identical(1 - similar, 1 - as.matrix(similar))
+  roots <- sqrt(distance_matrix(fruit_table, "squared"))
+  expect_identical(class(roots), "dist")
+  expect_equal(as.matrix(roots), as.matrix(dist(fruit_table)))
+  expect_match(printed(round(similar, 2)), "Cosine similarity")
+  expect_lode_error(plot(distance_matrix(fruit_table, y = fruit_table[0, ])), "no distances")
+})

@@ -23,3 +23,11 @@ test_that("constant columns become 0, missing values stay, and bad columns are n
   expect_lode_error(find_scaling(iris[5]), "no numeric column")
   expect_lode_error(predict(find_scaling(iris), iris[-1]), "lacks .*Sepal.Length")
 })
+
+test_that("names may repeat or be empty", {
+  x <- cbind(a = 1:3, a = c(2, 4, 6), 7:9, 3:1)
+  wanted <- cbind(-1:1, -1:1, -1:1, 1:-1)
+  expect_equal(unname(scale_columns(x)), wanted)
+  expect_equal(unname(as.matrix(scale_columns(as.data.frame(x)))), wanted)
+  expect_lode_error(find_scaling(iris, columns = TRUE), "among the numeric ones")
+})

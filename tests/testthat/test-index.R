@@ -299,3 +299,11 @@ test_that("a damaged index gives an error, never a crash", {
     }
   }
 })
+
+test_that("corners with names of their own are paired by position", {
+  boxes <- data.frame(xmin = c(0, 5), ymin = c(0, 20), xmax = c(1, 6), ymax = c(10, 30))
+  index <- spatial_index(boxes[1:2], "rtree", boxes[3:4])
+  index <- insert_rows(index, boxes[2:1], boxes[4:3])
+  expect_equal(index$points, cbind(xmin = c(0.5, 5.5, 0.5, 5.5), ymin = c(5, 25, 5, 25)))
+  expect_equal(c(find_in_box(index, boxes[2, 1:2], boxes[2, 3:4], "inside")), c(2, 4))
+})
