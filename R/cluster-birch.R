@@ -157,13 +157,16 @@ cf_leaves <- function(tree) {
 group_subclusters <- function(leaves, k, rules) {
   count <- length(leaves$n)
   if (isTRUE(k > count)) {
-    stop_lode(class = "lode_error_subclusters", c(
-      paste(
-        "The threshold {short(rules$threshold)} leaves only {counted(count, 'subcluster')},",
-        "too few for {big(k)} clusters."
-      ),
-      i = "Lower {.arg threshold} or {.arg k}, or raise {.arg max_subclusters}."
-    ))
+    stop_lode(
+      class = "lode_error_subclusters",
+      c(
+        paste(
+          "The threshold {short(rules$threshold)} leaves only {counted(count, 'subcluster')},",
+          "too few for {big(k)} clusters."
+        ),
+        i = "Lower {.arg threshold} or {.arg k}, or raise {.arg max_subclusters}."
+      )
+    )
   }
   groups <- if (isTRUE(k < count)) {
     call_core(core_group_features, leaves, k, label = "Grouping subclusters")

@@ -10,10 +10,7 @@ session_titles <- c(
 
 cluster_path_space <- function(visits, k, method, settings) {
   space <- session_space(visits, method, settings)
-  algorithm <- settings$algorithm %||% "graph"
-  if (method != "weighted_lcs") {
-    check_choice(algorithm, c("average", "complete", "ward", "medoids"))
-  }
+  algorithm <- if (method == "weighted_lcs") "graph" else session_algorithm(settings)
   size <- check_count(settings$sample_size, min = k, infinite = TRUE, arg = "sample_size")
   whole <- !algorithm %in% c("medoids", "graph") && distinct_paths(space)$distinct$size <= size
   rows <- sample_sessions(space$size, k, if (whole) Inf else size)
@@ -23,48 +20,65 @@ cluster_path_space <- function(visits, k, method, settings) {
     algorithm,
     graph = cut_session_graph(sample, k, settings),
     medoids = session_medoids(sample, k, sampled),
-    link_sessions(sample, k, algorithm, sampled)
+    link_sessions(sample, k, algorithm, settings$min_size, sampled)
   )
-  members <- if (algorithm == "medoids") as.list(fit$medoids) else spread_members(fit$cluster, k, 100)
+  members <- if (algorithm == "medoids") {
+    as.list(fit$medoids)
+  } else {
+    spread_members(fit$cluster, k, 100)
+  }
   fit$prototypes <- list(
     space = space_rows(sample, unlist(members)),
     cluster = rep.int(seq_len(k), lengths(members)),
     pages = visits$labels
   )
   fit$medoids <- if (algorithm == "medoids") rows[fit$medoids]
-  if (sampled) {
-    fit$sample <- rows
-    fit$cluster <- replace(join_prototypes(space, fit$prototypes, settings), rows, fit$cluster)
+  fit$sample <- if (sampled) rows
+  fit$cluster <- replace(integer(space$size), rows, fit$cluster)
+  left <- if (algorithm == "graph") seq_len(space$size)[-rows] else which(fit$cluster == 0)
+  if (length(left) > 0) {
+    fit$cluster[left] <- join_prototypes(space_rows(space, left), fit$prototypes, settings)
   }
   fit$title <- session_titles[[method]]
-  fit$conventions <- paste0(
+  fit$conventions <- describe_session_pairs(fit, settings)
+  fit$note <- NULL
+  fit
+}
+
+session_algorithm <- function(settings) {
+  check_choice(settings$algorithm, c("average", "complete", "ward", "medoids"), "algorithm")
+  if (settings$algorithm == "medoids" && !is.null(settings$min_size)) {
+    stop_lode("{.arg min_size} applies to linkages, not to medoids.")
+  }
+  settings$algorithm
+}
+
+describe_session_pairs <- function(fit, settings) {
+  paste0(
     fit$conventions,
     if (isTRUE(settings$normalize)) ", divided by the two lengths",
     ".",
-    if (sampled) {
-      paste0(" A sample of ", big(length(rows)), " was clustered, and the others assigned.")
+    fit$note,
+    if (!is.null(fit$sample)) {
+      paste0(" A sample of ", big(length(fit$sample)), " was clustered, and the others assigned.")
     }
   )
-  fit
 }
 
 check_session_pairs <- function(sessions) {
   check_pairs(choose(sessions, 2), "Lower {.arg sample_size}; the other sessions are assigned.")
 }
 
-link_sessions <- function(space, k, linkage, sampled) {
+link_sessions <- function(space, k, linkage, min_size, sampled) {
   found <- distinct_paths(space)
   n <- found$distinct$size
   check_enough_sessions(n, k, sampled)
   check_session_pairs(n)
-  weights <- if (linkage != "complete") tabulate(found$numbers)
-  cluster <- if (n == 1) {
-    1L
-  } else {
-    cluster_hierarchical(space_distances(found$distinct), linkage, k, weights = weights)$cluster
-  }
+  distances <- space_distances(found$distinct)
+  cut <- cut_large_branches(distances, linkage, k, min_size, tabulate(found$numbers))
   list(
-    cluster = cluster[found$numbers],
+    cluster = cut$cluster[found$numbers],
+    note = cut$note,
     conventions = paste(
       linkage_titles[[linkage]],
       "linkage on the distances of",

@@ -49,7 +49,9 @@ print.lode_session_clusters <- function(x, ..., n = 10) {
   fit <- current(x)
   say(fit$title, ": ", session_headline(fit))
   say(
-    if (!is.null(fit$settings$level)) paste0("Pages generalised to level ", fit$settings$level, ". "),
+    if (!is.null(fit$settings$level)) {
+      paste0("Pages generalised to level ", fit$settings$level, ". ")
+    },
     if (!is.null(fit$settings$categories)) "Pages replaced by their categories. ",
     fit$conventions
   )

@@ -124,7 +124,9 @@ cluster_generalized <- function(visits, k, settings) {
   fit <- NULL
   for (halving in seq_len(if (is.null(settings$threshold)) 20 else 0)) {
     fit <- tryCatch(grow(threshold), lode_error_subclusters = function(error) NULL)
-    if (!is.null(fit)) break
+    if (!is.null(fit)) {
+      break
+    }
     threshold <- threshold / 2
   }
   fit <- fit %||% grow(threshold)
@@ -157,8 +159,13 @@ cluster_hybrid <- function(visits, k, settings) {
   sample <- x[rows, , drop = FALSE]
   sampled <- length(rows) < nrow(x)
   check_enough_sessions(call_core(core_count_distinct, sample, k), k, sampled)
-  pieces <- cluster_mst(sample, k)
-  start <- rowsum(sample, pieces$cluster) / pieces$size
+  # The merges of single linkage are the edges of the spanning tree. Equal rows must stay together.
+  numbers <- data.table::frankv(matrix_columns(sample), ties.method = "dense")
+  numbers <- match(numbers, unique(numbers))
+  distinct <- sample[!duplicated(numbers), , drop = FALSE]
+  pieces <- cut_large_branches(distinct, "single", k, settings$min_size, tabulate(numbers))
+  piece <- pieces$cluster[numbers]
+  start <- rowsum(sample[piece > 0, , drop = FALSE], piece[piece > 0]) / tabulate(piece, k)
   fit <- cluster_kmeans(x, centers = start, max_iter = settings$max_iter, algorithm = "lloyd")
   list(
     cluster = fit$cluster,
@@ -177,7 +184,8 @@ cluster_hybrid <- function(visits, k, settings) {
       if (sampled) paste(" of a sample of", counted(length(rows), "session")),
       "; sum of squares ",
       short(fit$cost),
-      "."
+      ".",
+      pieces$note
     )
   )
 }

@@ -10,16 +10,18 @@
 #'   any time stays unassigned. Settings: `max_length`, `value`, `starts` (10, but fewer on large
 #'   data) and `max_iter` (300).
 #' * `"generalized"` (after Fu, Sandhu and Shih, 1999) adds up a session's seconds in each section,
-#'   and runs [cluster_birch()]. Settings: `value`, as in [session_features()]; `normalize`, which if
-#'   `TRUE` turns the sums into shares, so that long and short sessions can meet; and `threshold`.
-#'   Its default, this package's own, is a tenth of the radius of all vectors, halved until it leaves
-#'   `k` subclusters. It rises if there would be more than 2,000 subclusters, or 30 times `k`.
+#'   and runs [cluster_birch()]. Settings: `value`, as in [session_features()]; `normalize`
+#'   (`TRUE`), which turns the sums into shares, so that long and short sessions can meet; and
+#'   `threshold`. The shares are this package's own, and so is the default threshold: a tenth of the
+#'   radius of all vectors, halved until it leaves `k` subclusters. Any threshold rises if there
+#'   would be more than 2,000 subclusters, or 30 times `k` if that is more.
 #' * `"hybrid"` (after Wang, Makaroff and Edwards, 2004; the steps are this package's own) cuts the
 #'   [minimum spanning tree][cluster_mst] of `sample_size` (2,000) sessions into `k` pieces, and
-#'   starts [k-means][cluster_kmeans] on all sessions from their means. Outliers can capture a start.
+#'   starts [k-means][cluster_kmeans] on all sessions from their means.
 #'   Settings: `features`, which is `"categories"` (requests in each section), `"transitions"`
 #'   (steps from section to section) or `"resources"` (requests, and bytes and duration if known);
-#'   `normalize`, as above; `scale` (`TRUE`), for z-scores; and `max_iter` (100).
+#'   `normalize`, as above (`TRUE`, except for resources); `scale`, for z-scores (`TRUE` without
+#'   `normalize`); `min_size` (see *Outliers*); and `max_iter` (100).
 #'
 #' The last two work on sections, at `level = 1` unless told otherwise. They refuse more than 2e8
 #' sessions times sections, as `"path"` refuses more than 1e8 clusters times sub-paths.
@@ -40,6 +42,13 @@
 #' counts identical sessions once. If there are more, they cluster a random sample, assign the
 #' others as [predict()][lode_session_clusters] does, and `print()` says so. `sample_size = Inf`
 #' clusters all, within the limits.
+#'
+#' @section Outliers:
+#' The top branches of a hierarchy or a spanning tree are often single odd sessions. So a linkage and
+#' `"hybrid"` cut at the highest place that leaves `k` branches of at least `min_size` sessions, and
+#' the sessions of smaller branches join the nearest cluster. This rule is the package's own. The
+#' default is a fifth of the mean size of a cluster (in the sample), halved until there is such a
+#' cut. `min_size = 1` gives the plain cut.
 #'
 #' @inheritParams session_features
 #' @param k A whole number: how many clusters.
@@ -71,16 +80,13 @@ cluster_sessions <- function(x, k, method = "path", ...) {
   defaults <- session_methods()
   check_choice(method, names(defaults))
   settings <- session_settings(list(...), defaults[[method]], method)
-  if (method %in% c("generalized", "hybrid") && is.null(settings$categories)) {
-    settings$level <- settings$level %||% 1
-  }
   views <- as_visits(x)
   if (check_count(k) > length(views$ids)) {
-    stop_lode("{.arg k} is {big(k)}, but {.arg x} has only {counted(length(views$ids), 'session')}.")
+    stop_lode(
+      "{.arg k} is {big(k)}, but {.arg x} has only {counted(length(views$ids), 'session')}."
+    )
   }
-  if ("value" %in% names(settings)) {
-    settings$value <- settings$value %||% if (is.null(views$dwell)) "count" else "dwell"
-  }
+  settings <- complete_session_settings(settings, method, views)
   visits <- concept_visits(views, method, settings)
   fit <- switch(
     method,
@@ -101,17 +107,18 @@ cluster_sessions <- function(x, k, method = "path", ...) {
 # The settings of each method, with their defaults.
 session_methods <- function() {
   by_distance <- function(method, algorithm, ...) {
-    own <- list(algorithm = algorithm, sample_size = 5000, ...)
-    utils::modifyList(session_measures[[method]], own)
+    own <- list(algorithm = algorithm, sample_size = 5000, min_size = NULL, ...)
+    utils::modifyList(session_measures[[method]], own, keep.null = TRUE)
   }
   list(
     path = c(session_measures$path, list(starts = NULL, max_iter = 300)),
-    generalized = list(value = NULL, normalize = FALSE, threshold = NULL),
+    generalized = list(value = NULL, normalize = TRUE, threshold = NULL),
     hybrid = list(
       features = "categories",
-      normalize = FALSE,
-      scale = TRUE,
+      normalize = NULL,
+      scale = NULL,
       sample_size = 2000,
+      min_size = NULL,
       max_iter = 100
     ),
     alignment = by_distance("alignment", "average"),
@@ -120,6 +127,21 @@ session_methods <- function() {
     content = by_distance("content", "medoids"),
     weighted_lcs = list(threshold = 0.1, imbalance = 0.2, sample_size = 2000)
   )
+}
+
+# The defaults that depend on the data or on other settings.
+complete_session_settings <- function(settings, method, visits) {
+  if (method %in% c("generalized", "hybrid") && is.null(settings$categories)) {
+    settings$level <- settings$level %||% 1
+  }
+  if ("value" %in% names(settings)) {
+    settings$value <- settings$value %||% if (is.null(visits$dwell)) "count" else "dwell"
+  }
+  if (method == "hybrid") {
+    settings$normalize <- settings$normalize %||% !identical(settings$features, "resources")
+    settings$scale <- settings$scale %||% !isTRUE(settings$normalize)
+  }
+  settings
 }
 
 cluster_view_counts <- function(visits, cluster, k) {
@@ -146,38 +168,4 @@ check_enough_sessions <- function(distinct, k, sampled = FALSE) {
       }
     ))
   }
-}
-
-# The sub-paths of 1 to 3 pages that mark each cluster: for each length, the ten whose `share` of
-# its sessions most exceeds their share `elsewhere`. Large clusters are sampled evenly.
-typical_paths <- function(visits, cluster, k) {
-  members <- spread_members(cluster, k, max(50, 10000 %/% k))
-  rows <- unlist(members)
-  owner <- rep.int(seq_len(k), lengths(members))
-  sample <- space_rows(path_space(visits), rows)
-  sample <- list(offsets = sample$offsets, pages = sample$items, labels = visits$labels)
-  found <- subpath_vectors(sample, 3)
-  held <- sum_by_pair(rep.int(owner, diff(found$offsets)), found$items + 1L)
-  sizes <- tabulate(cluster, k)
-  share <- held$sums / lengths(members)[held$first]
-  inside <- share * sizes[held$first]
-  overall <- as.vector(rowsum(inside, held$second))[held$second]
-  elsewhere <- (overall - inside) / pmax(1, sum(sizes) - sizes[held$first])
-  span <- found$lengths[held$second]
-  best <- order(held$first, span, elsewhere - share, method = "radix")
-  best <- best[data.table::rowidv(list(held$first[best], span[best])) <= 10]
-  chosen <- list(starts = found$starts[held$second[best]], lengths = span[best])
-  new_table(list(
-    cluster = factor(held$first[best], seq_len(k)),
-    path = subpath_labels(chosen, sample),
-    length = span[best],
-    share = share[best],
-    elsewhere = elsewhere[best]
-  ))
-}
-
-# For each cluster, the places of at most `most` of its sessions.
-spread_members <- function(cluster, k, most) {
-  owner <- structure(match(cluster, seq_len(k)), levels = as.character(seq_len(k)), class = "factor")
-  lapply(unname(split(seq_along(cluster), owner)), function(x) x[spread_rows(length(x), most)])
 }

@@ -70,7 +70,11 @@ page_sections <- function(pages, level, categories) {
   if (is.null(categories)) {
     level <- check_count(level, min = 0)
     tokens <- url_tokens(sub("[^/]*$", "", sub("[?#].*", "", pages)))
-    return(vapply(tokens, function(x) paste0("/", paste(x[seq_along(x) <= level], collapse = "/")), ""))
+    return(vapply(
+      tokens,
+      function(x) paste0("/", paste(x[seq_along(x) <= level], collapse = "/")),
+      ""
+    ))
   }
   if (!is.null(level)) {
     stop_lode("Give either {.arg level} or {.arg categories}.")

@@ -6,25 +6,35 @@ test_that("generalised sessions give the worked example", {
     c("/a/x" = 34, "/b/z" = 10),
     c("/b/y" = 50)
   )
-  fit <- cluster_sessions(sessions, 2, "generalized", threshold = 5)
+  birch <- function(...) cluster_sessions(sessions, method = "generalized", normalize = FALSE, ...)
+  fit <- birch(k = 2, threshold = 5)
   expect_equal(partition(fit$cluster), "12/3")
   expect_equal(fit$centers[fit$cluster[c(1, 3)], ], rbind(c(32, 10), c(0, 50)), ignore_attr = TRUE)
   expect_equal(colnames(fit$centers), c("/a", "/b"))
-  expect_equal(cluster_sessions(sessions, 2, "generalized")$threshold, 2.4203, tolerance = 1e-4)
+  expect_equal(birch(k = 2)$threshold, 2.4203, tolerance = 1e-4)
   # The first two fit into a radius of 2, so the threshold has to be halved once.
-  expect_equal(cluster_sessions(sessions, 3, "generalized")$threshold, 1.21015, tolerance = 1e-4)
-  expect_lode_error(cluster_sessions(sessions, 3, "generalized", threshold = 5), "2 subclusters")
+  expect_equal(birch(k = 3)$threshold, 1.21015, tolerance = 1e-4)
+  expect_lode_error(birch(k = 3, threshold = 5), "2 subclusters")
+  shares <- cluster_sessions(sessions, 1, "generalized")$centers
+  expect_equal(shares[1, "/a"], (30 / 40 + 34 / 44) / 3)
 })
 
 test_that("the hybrid gives the worked example", {
   sessions <- lapply(c(0, 2, 4, 6, 8, 11, 12), function(n) c("/b/x", rep("/a/x", n)))
   for (scale in c(FALSE, TRUE)) {
-    fit <- cluster_sessions(sessions, 2, "hybrid", scale = scale)
+    fit <- cluster_sessions(sessions, 2, "hybrid", normalize = FALSE, scale = scale)
     expect_equal(partition(fit$cluster), "1234/567")
     expect_equal(unname(fit$centers), cbind(c(3, 31 / 3), 1))
   }
-  expect_equal(cluster_sessions(sessions, 2, "hybrid", scale = FALSE)$cost, 86 / 3)
-  steps <- cluster_sessions(sessions, 1, "hybrid", features = "transitions")$centers
+  fit <- cluster_sessions(sessions, 2, "hybrid", normalize = FALSE, scale = FALSE)
+  expect_equal(fit$cost, 86 / 3)
+  steps <- cluster_sessions(
+    sessions,
+    1,
+    "hybrid",
+    features = "transitions",
+    normalize = FALSE
+  )$centers
   expect_equal(steps[1, ], c("/a > /a" = 37 / 7, "/b > /a" = 6 / 7))
   views <- data.frame(session = c(1, 1, 2), path = "/", time = c(0, 8, 9), bytes = c(1, 2, 4))
   used <- cluster_sessions(views, 1, "hybrid", features = "resources")
@@ -53,7 +63,14 @@ test_that("repeated sessions are linked as hclust() links all of them", {
   sessions <- sessions[sample(25, 80, replace = TRUE)]
   distances <- session_distances(sessions, "content", content = content)
   for (linkage in c("average", "complete", "ward")) {
-    fit <- cluster_sessions(sessions, 4, "content", content = content, algorithm = linkage)
+    fit <- cluster_sessions(
+      sessions,
+      4,
+      "content",
+      content = content,
+      algorithm = linkage,
+      min_size = 1
+    )
     tree <- stats::hclust(distances, sub("ward", "ward.D2", linkage))
     expect_equal(partition(fit$cluster), partition(stats::cutree(tree, 4)))
   }
@@ -137,4 +154,53 @@ test_that("cluster_sessions() says what is wrong", {
   fit <- cluster_sessions(same, 1, "lcs")
   fit$prototypes$space$items[1] <- 99L
   expect_lode_error(predict(fit, same), "damaged")
+})
+
+test_that("an outlier does not use up a cluster", {
+  set.seed(5)
+  words <- c("ABCD", "ABCE", "ABCF", "AXYZ", "AXYW", "AXYV")
+  sessions <- strsplit(c(rep(words, 2), "MNOPQZ"), "")
+  link <- function(...) cluster_sessions(sessions, 2, "lcs", algorithm = "average", ...)
+  expect_equal(link(min_size = 1)$size, c(12, 1))
+  expect_equal(link()$size, c(6, 7))
+  expect_match(printed(link()), "fewer than 2 sessions .1 in all. joined")
+  expect_lode_error(link(min_size = 7), "No cut leaves 2 branches of 7")
+  expect_lode_error(cluster_sessions(sessions, 2, "content", min_size = 2), "not to medoids")
+  counts <- lapply(c(1:5, 11:15, 40), function(n) rep("/a/x", n))
+  tree <- function(...) cluster_sessions(counts, 2, "hybrid", normalize = FALSE, ...)$size
+  expect_equal(tree(min_size = 1), c(10, 1))
+  expect_equal(tree(), c(5, 6))
+})
+
+test_that("every method recovers the groups of the simulated portal", {
+  set.seed(6)
+  portal <- simulate_portal(shifting = 0)
+  visitors <- portal$views$visitor[match(seq_len(max(portal$views$session)), portal$views$session)]
+  groups <- portal$visitors$group[match(visitors, portal$visitors$visitor)]
+  # Single sessions stray from their visitor's interests, so no method comes near 1.
+  for (method in all_session_methods) {
+    ari <- evaluate_agreement(cluster_sessions(portal$views, 4, method), groups)$ari
+    expect_gt(ari, if (method %in% c("alignment", "hybrid")) 0.1 else 0.2, label = method)
+  }
+})
+
+test_that("every method runs on the NASA log", {
+  log <- read_access_log(public_data("weblogs/nasa_19950801_first20000.log.gz"))
+  sessions <- sessionize(clean_log(log))
+  set.seed(7)
+  for (method in all_session_methods) {
+    fit <- cluster_sessions(sessions, 5, method)
+    expect_length(fit$cluster, max(sessions$session))
+    expect_gt(min(fit$size), 20, label = method)
+    expect_gt(mean(predict(fit, sessions) == fit$cluster), 0.6, label = method)
+  }
+  sections <- generalize_pages(sessions, merge = TRUE)
+  expect_equal(sum(sections$dwell), sum(sessions$dwell))
+})
+
+test_that("saved clusterings of sessions still predict", {
+  for (fit in saved_objects("paths")) {
+    fresh <- list(c("/a/x" = 30, "/b/z" = 10), c("/c/y" = 45))
+    expect_equal(unname(predict(fit, fresh)), unname(fit$cluster[c(2, 4)]))
+  }
 })

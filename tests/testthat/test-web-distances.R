@@ -24,7 +24,11 @@ test_that("pages are generalised to their directories", {
     generalize_pages(session, merge = TRUE),
     list(one = c("/a" = 30, "/b" = 10), two = c("/b" = 1))
   )
-  views <- data.frame(session = c(2, 1, 2, 2), path = c("/a/x", "/b/y", "/a/y", "/b/x"), dwell = 1:4)
+  views <- data.frame(
+    session = c(2, 1, 2, 2),
+    path = c("/a/x", "/b/y", "/a/y", "/b/x"),
+    dwell = 1:4
+  )
   expect_equal(generalize_pages(views)$path, c("/a", "/b", "/a", "/b"))
   merged <- generalize_pages(views, merge = TRUE)
   expect_equal(paste(merged$session, merged$path, merged$dwell), c("1 /b 2", "2 /a 4", "2 /b 4"))
