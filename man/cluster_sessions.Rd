@@ -43,16 +43,18 @@ These take time and memory in proportion to the number of sessions.
 any time stays unassigned. Settings: \code{max_length}, \code{value}, \code{starts} (10, but fewer on large
 data) and \code{max_iter} (300).
 \item \code{"generalized"} (after Fu, Sandhu and Shih, 1999) adds up a session's seconds in each section,
-and runs \code{\link[=cluster_birch]{cluster_birch()}}. Settings: \code{value}, as in \code{\link[=session_features]{session_features()}}; \code{normalize}, which if
-\code{TRUE} turns the sums into shares, so that long and short sessions can meet; and \code{threshold}.
-Its default, this package's own, is a tenth of the radius of all vectors, halved until it leaves
-\code{k} subclusters. It rises if there would be more than 2,000 subclusters, or 30 times \code{k}.
+and runs \code{\link[=cluster_birch]{cluster_birch()}}. Settings: \code{value}, as in \code{\link[=session_features]{session_features()}}; \code{normalize}
+(\code{TRUE}), which turns the sums into shares, so that long and short sessions can meet; and
+\code{threshold}. The shares are this package's own, and so is the default threshold: a tenth of the
+radius of all vectors, halved until it leaves \code{k} subclusters. Any threshold rises if there
+would be more than 2,000 subclusters, or 30 times \code{k} if that is more.
 \item \code{"hybrid"} (after Wang, Makaroff and Edwards, 2004; the steps are this package's own) cuts the
 \link[=cluster_mst]{minimum spanning tree} of \code{sample_size} (2,000) sessions into \code{k} pieces, and
-starts \link[=cluster_kmeans]{k-means} on all sessions from their means. Outliers can capture a start.
+starts \link[=cluster_kmeans]{k-means} on all sessions from their means.
 Settings: \code{features}, which is \code{"categories"} (requests in each section), \code{"transitions"}
 (steps from section to section) or \code{"resources"} (requests, and bytes and duration if known);
-\code{normalize}, as above; \code{scale} (\code{TRUE}), for z-scores; and \code{max_iter} (100).
+\code{normalize}, as above (\code{TRUE}, except for resources); \code{scale}, for z-scores (\code{TRUE} without
+\code{normalize}); \code{min_size} (see \emph{Outliers}); and \code{max_iter} (100).
 }
 
 The last two work on sections, at \code{level = 1} unless told otherwise. They refuse more than 2e8
@@ -78,6 +80,15 @@ They cluster at most \code{sample_size} sessions: by default 5,000, and 2,000 fo
 counts identical sessions once. If there are more, they cluster a random sample, assign the
 others as \link[=lode_session_clusters]{predict()} does, and \code{print()} says so. \code{sample_size = Inf}
 clusters all, within the limits.
+}
+
+\section{Outliers}{
+
+The top branches of a hierarchy or a spanning tree are often single odd sessions. So a linkage and
+\code{"hybrid"} cut at the highest place that leaves \code{k} branches of at least \code{min_size} sessions, and
+the sessions of smaller branches join the nearest cluster. This rule is the package's own. The
+default is a fifth of the mean size of a cluster (in the sample), halved until there is such a
+cut. \code{min_size = 1} gives the plain cut.
 }
 
 \examples{

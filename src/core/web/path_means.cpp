@@ -104,21 +104,41 @@ std::size_t draw_weighted(const std::vector<double>& weights, Random& random) {
   return drawn;
 }
 
+// Each vector's squared distance to vector `i`, or its entry of `squares` if that is less.
+std::vector<double> squares_with(Context& context, const PathList& vectors, std::size_t i,
+                                 const std::vector<double>& squares) {
+  std::vector<double> center(vectors.universe());
+  add_vector(vectors, i, center.data(), 1);
+  Assignment found(vectors.size());
+  assign(context, vectors, {center.data(), 1, center.size()}, found);
+  std::transform(squares.begin(), squares.end(), found.squares.begin(), found.squares.begin(),
+                 [](double a, double b) { return std::min(a, b); });
+  return std::move(found.squares);
+}
+
+// Most sparse vectors are equally far from each other, so a single draw would often take an odd one
+// that attracts no other. Each centre is therefore the best of several.
 std::vector<double> first_centers(Context& context, const PathList& vectors, std::size_t k,
                                   Random& random) {
+  constexpr std::size_t kDraws = 4;
   std::vector<double> centers(k * vectors.universe());
   std::vector<double> squares(vectors.size(), 4);
-  Assignment to_last(vectors.size());
   for (std::size_t c = 0; c < k; ++c) {
-    const std::size_t drawn = draw_weighted(squares, random);
-    if (drawn == vectors.size()) throw LimitError(std::to_string(c));
-    add_vector(vectors, drawn, &centers[c], k);
-    std::vector<double> last(vectors.universe());
-    add_vector(vectors, drawn, last.data(), 1);
-    assign(context, vectors, {last.data(), 1, last.size()}, to_last);
-    for (std::size_t i = 0; i < squares.size(); ++i) {
-      squares[i] = std::min(squares[i], to_last.squares[i]);
+    std::vector<double> best;
+    std::size_t chosen = 0;
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t draw = 0; draw < kDraws; ++draw) {
+      const std::size_t drawn = draw_weighted(squares, random);
+      if (drawn == vectors.size()) throw LimitError(std::to_string(c));
+      std::vector<double> tried = squares_with(context, vectors, drawn, squares);
+      const double cost = std::accumulate(tried.begin(), tried.end(), 0.0);
+      if (cost >= least && draw > 0) continue;
+      least = cost;
+      chosen = drawn;
+      best = std::move(tried);
     }
+    add_vector(vectors, chosen, &centers[c], k);
+    squares = std::move(best);
   }
   return centers;
 }

@@ -24,7 +24,7 @@ struct PathMeans {
   bool converged = false;
 };
 
-// Lloyd's algorithm from k-means++ starts, of which the first with the least cost wins. An empty
+// Lloyd's algorithm from greedy k-means++ starts; the first with the least cost wins. An empty
 // cluster takes the vector that is farthest from its centre. A round takes k operations for each
 // stored value. Throws a LimitError with the number of distinct vectors if that is below k.
 PathMeans path_means(Context& context, const PathList& vectors, const PathMeansOptions& options);
