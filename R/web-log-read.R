@@ -97,7 +97,8 @@ check_log_files <- function(path) {
 }
 
 # `take(i)` gives the next bytes of file i, and none at its end. It reads one piece ahead, so as to
-# know the last, which holds the mark of open_bytes().
+# know the last, which holds the mark of open_bytes(). Of a plain file it gives the name instead,
+# once, and the core reads it.
 log_pieces <- function(paths, encoding, size = 2^22) {
   source <- NULL
   ahead <- NULL
@@ -123,6 +124,9 @@ log_pieces <- function(paths, encoding, size = 2^22) {
     piece
   }
   take <- function(i) {
+    if (is.null(ahead) && is_plain_text(paths[i], encoding)) {
+      return(enc2native(path.expand(paths[i])))
+    }
     piece <- if (identical(ahead, raw())) {
       raw()
     } else if (toupper(encoding) == "UTF-8") {
@@ -137,6 +141,15 @@ log_pieces <- function(paths, encoding, size = 2^22) {
     piece
   }
   list(take = take, close = close)
+}
+
+# Every compressed format has a control character or a byte past ASCII among its first bytes, except
+# for bzip2.
+is_plain_text <- function(path, encoding) {
+  start <- as.integer(as_file_error(path, readBin(path, "raw", 4)))
+  toupper(encoding) == "UTF-8" &&
+    all(start >= 32 & start < 127) &&
+    !identical(start[1:3], utf8ToInt("BZh"))
 }
 
 # What became of the lines: `files` counts them, and `skipped` lists those that are no rows.
@@ -180,6 +193,9 @@ announce_rejects <- function(reading, without_clock) {
       "{counted(length(bad), 'malformed line')} gave no row; {.code log_rejects()} lists them.",
       i = "The first is {where}."
     ))
+  }
+  if (sum(reading$files$rows) == 0) {
+    warn_lode("The log holds no requests.")
   }
   if (length(without_clock) > 0) {
     warn_lode("{quoted(without_clock[1])} has no `time` field, so its requests are at midnight.")

@@ -160,6 +160,7 @@ plot_most_requested <- function(x, n) {
   start_plot(pages, ggplot2::aes(.data$requests, .data$path)) +
     ggplot2::geom_col(fill = palette_lode[["blue"]], orientation = "y") +
     ggplot2::scale_x_continuous(breaks = whole_breaks, labels = big) +
+    ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)) +
     ggplot2::scale_y_discrete(labels = clip_text) +
     ggplot2::labs(title = "Most requested paths", y = NULL)
 }

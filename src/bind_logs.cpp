@@ -1,5 +1,7 @@
 // Access logs, sessions and pseudonyms.
 
+#include <cstdio>
+#include <memory>
 #include <random>
 
 #include "bind.h"
@@ -66,18 +68,50 @@ Rcpp::List number_keys(Context& context, std::size_t size, Key key) {
   return Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("first") = to_r(first, 1));
 }
 
+// The bytes of files, from R's `next_piece(file)`. That returns a raw vector, or the name of a plain
+// file, which is then read here into one buffer, so that it leaves R no garbage.
+class Pieces {
+ public:
+  explicit Pieces(const Rcpp::Function& next_piece) : next_piece_(next_piece) {}
+
+  std::string_view operator()(std::size_t file) {
+    if (!plain_) {
+      piece_ = next_piece_(static_cast<int>(file) + 1);
+      if (TYPEOF(piece_) == RAWSXP) {
+        return {reinterpret_cast<const char*>(RAW(piece_)), static_cast<std::size_t>(XLENGTH(piece_))};
+      }
+      name_ = Rcpp::as<std::string>(piece_);
+      plain_.reset(std::fopen(name_.c_str(), "rb"));
+      buffer_.resize(kPieceBytes);
+    }
+    const std::size_t size = plain_ ? std::fread(buffer_.data(), 1, kPieceBytes, plain_.get()) : 0;
+    if (!plain_ || std::ferror(plain_.get()) != 0) throw Error('"' + name_ + "\" cannot be read.");
+    if (size == 0) plain_.reset();
+    return {buffer_.data(), size};
+  }
+
+ private:
+  static constexpr std::size_t kPieceBytes = 1 << 22;
+  struct Close {
+    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+  };
+
+  const Rcpp::Function& next_piece_;
+  Rcpp::RObject piece_;
+  std::string name_;
+  std::unique_ptr<std::FILE, Close> plain_;
+  Buffer<char> buffer_;
+};
+
 }  // namespace
 
-// `next_piece(file)` returns a raw vector. The `columns` are in the order of time: the text
+// The `columns` are in the order of time: the text
 // columns, and then time, status and bytes. Each is freed in the core as soon as R has it.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_read_logs(const Rcpp::List& settings, int files, const Rcpp::Function& next_piece) {
   Session session(settings);
-  Rcpp::RawVector piece;
-  AccessLog log = read_logs(session.context(), files, [&](std::size_t file) {
-    piece = next_piece(static_cast<int>(file) + 1);
-    return std::string_view(reinterpret_cast<const char*>(piece.begin()), piece.size());
-  });
+  Pieces pieces(next_piece);
+  AccessLog log = read_logs(session.context(), files, std::ref(pieces));
   const Rcpp::CharacterVector texts =
       generate_texts(log.texts.size(), [&](std::size_t i) { return make_text(log.texts[i]); });
   log.texts = std::vector<std::string>();

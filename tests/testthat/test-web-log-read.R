@@ -153,6 +153,9 @@ test_that("pieces and threads do not change the result", {
   path <- text_file(lines)
   expect_reproducible(function() suppressWarnings(read_access_log(path)))
 
+  long <- log_of(access_line(1:3, agent = strrep("a", 3e6)))
+  expect_equal(nchar(long$agent), rep(3e6, 3))
+
   packed <- withr::local_tempfile()
   connection <- gzfile(packed, "wb")
   writeLines(c(access_line(1:3), "", "oops"), connection, sep = "\r\n")
@@ -188,7 +191,8 @@ test_that("rotated files may differ in compression and format", {
   expect_equal(log$path, c("5", "4", "3", "/w"))
   expect_equal(log_rejects(log)$file, paths[4])
   expect_equal(summary(log)$files$lines, c(0, 2, 1, 2, 1))
-  expect_equal(dim(read_access_log(paths[1])), c(0, 10))
+  expect_warning(empty <- read_access_log(paths[1]), "no requests")
+  expect_equal(dim(empty), c(0, 10))
 
   open <- nrow(showConnections())
   writeBin(utils::head(readBin(paths[3], "raw", 1000), -20), paths[3])

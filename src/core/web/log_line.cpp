@@ -1,8 +1,8 @@
 #include "core/web/log_line.h"
 
 #include <algorithm>
-
-#include "core/web/log_time.h"
+#include <cmath>
+#include <optional>
 
 namespace lode::logs {
 namespace {
@@ -15,14 +15,14 @@ bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 bool starts_with(Text text, Text start) { return text.substr(0, start.size()) == start; }
 bool contains(Text text, Text part) { return text.find(part) != kNowhere; }
 
-Text trim(Text text) {
+inline Text trim(Text text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
 }
 
 // Removes the first word, and the blanks after it.
-Text take_word(Text& text) {
+inline Text take_word(Text& text) {
   std::size_t end = 0;
   while (end < text.size() && !is_blank(text[end])) ++end;
   const Text word = text.substr(0, end);
@@ -33,8 +33,8 @@ Text take_word(Text& text) {
 Text unless_dash(Text text) { return text.size() == 1 && text[0] == '-' ? Text() : text; }
 
 // A whole number of at most 15 digits, `dash` for "-", or else nothing.
-std::optional<double> whole_number(Text text, double dash) {
-  if (text == "-") return dash;
+inline std::optional<double> whole_number(Text text, double dash) {
+  if (text.size() == 1 && text[0] == '-') return dash;
   if (text.empty() || text.size() > 15) return std::nullopt;
   std::int64_t value = 0;
   for (const char byte : text) {
@@ -57,40 +57,50 @@ bool set_bytes(Text text, Request& request) {
   return bytes.has_value();
 }
 
-void set_target(Field target, Request& request) {
-  const std::size_t mark = target.text.find('?');
-  request.fields[kPath] = {target.text.substr(0, mark), target.escapes};
-  if (mark != kNowhere) request.fields[kQuery] = {target.text.substr(mark + 1), target.escapes};
+void set_target(Text target, Escapes escapes, Request& request) {
+  const std::size_t mark = target.find('?');
+  request.fields[kPath] = {target.substr(0, mark), escapes};
+  if (mark != kNowhere) request.fields[kQuery] = {target.substr(mark + 1), escapes};
 }
 
 // `host ident user`. Proxies list several hosts, of which the first is the client; a login may
 // hold spaces; and the name of a virtual host may come first.
 bool set_client(Text text, Request& request, bool may_skip = true) {
-  Text client = take_word(text);
-  const Text after_first = text;
-  for (Text host = client; !host.empty() && host.back() == ',';) host = take_word(text);
-  client = client.substr(0, client.find(','));
+  std::size_t size = 0;
+  // A host has no byte up to the comma, except for the % of an IPv6 zone.
+  const auto in_host = [](unsigned char byte) { return byte > ',' || byte == '%'; };
+  while (size < text.size() && in_host(text[size])) ++size;
+  const Text client = text.substr(0, size);
+  text.remove_prefix(size);
+  if (client.empty() || text.empty() || (text[0] != ',' && !is_blank(text[0]))) return false;
+  for (Text host = take_word(text); !host.empty() && host.back() == ',';) host = take_word(text);
+  const Text after_hosts = text;
   const Text ident = take_word(text);
-  if (client.empty() || text.empty()) return false;
+  if (text.empty()) return false;
   if (std::any_of(text.begin(), text.end(), is_blank) && (ident != "-" || text[0] == '-')) {
-    return may_skip && set_client(after_first, request, false);
+    return may_skip && set_client(after_hosts, request, false);
   }
   request.fields[kClient].text = unless_dash(client);
   request.fields[kUser].text = text == "\"\"" ? Text() : unless_dash(text);
-  return std::none_of(client.begin(), client.end(),
-                      [](unsigned char byte) { return byte < ' ' || byte == '"'; });
+  return true;
 }
 
 bool set_time(Text text, Request& request) {
-  const auto date = take_date(text);
-  if (!date || text.empty() || (text[0] != ':' && text[0] != 'T' && text[0] != ' ')) return false;
+  const double date = take_date(text);
+  if (text.empty() || (text[0] != ':' && text[0] != 'T' && text[0] != ' ')) return false;
   text.remove_prefix(1);
-  const auto clock = take_clock(text);
+  const double clock = take_clock(text);
   text = trim(text);
-  const auto offset = take_offset(text);
-  if (!clock || !offset || !text.empty()) return false;
-  request.time = *date - *offset + *clock;
-  return true;
+  request.time = date - take_offset(text) + clock;
+  return text.empty() && !std::isnan(request.time);
+}
+
+// Whether a text has the end of a time stamp before a request, as when a line break was lost.
+bool holds_time(Text text) {
+  for (std::size_t at = text.find("] \""); at != kNowhere; at = text.find("] \"", at + 1)) {
+    if (at >= 5 && (text[at - 5] == '+' || text[at - 5] == '-') && is_digit(text[at - 1])) return true;
+  }
+  return false;
 }
 
 // `METHOD target protocol`. What clients send need not be HTTP; then there is no method or path.
@@ -104,25 +114,25 @@ void set_request(Text text, Request& request) {
     text = trim(text.substr(0, last));
   }
   request.fields[kMethod].text = method;
-  set_target({text}, request);
+  set_target(text, Escapes::backslash, request);
 }
 
 // Removes a quoted field. Some servers do not escape inner quotes, so the closing one is the first
 // that is not escaped, ends a word, and is followed by a rest that `fits`.
 template <class Fits>
-std::optional<Text> take_quoted(Text& text, Fits fits) {
-  if (text.empty() || text[0] != '"') return std::nullopt;
+bool take_quoted(Text& text, Text& value, Fits fits) {
+  if (text.empty() || text[0] != '"') return false;
   for (std::size_t at = text.find('"', 1); at != kNowhere; at = text.find('"', at + 1)) {
     std::size_t backslashes = 0;
     while (text[at - 1 - backslashes] == '\\') ++backslashes;
     if (backslashes % 2 == 1 || (at + 1 < text.size() && !is_blank(text[at + 1]))) continue;
     const Text rest = trim(text.substr(at + 1));
     if (!fits(rest)) continue;
-    const Text value = text.substr(1, at - 1);
+    value = text.substr(1, at - 1);
     text = rest;
-    return value;
+    return true;
   }
-  return std::nullopt;
+  return false;
 }
 
 // Whether the next quote, if there is one, opens a field.
@@ -135,14 +145,13 @@ bool quote_opens(Text rest) {
 Verdict set_headers(Text text, Request& request) {
   for (const Column column : {kReferrer, kAgent, kCookie}) {
     if (text.empty() || text[0] != '"') break;
-    const auto value = take_quoted(text, quote_opens);
-    if (!value) return Verdict::open_quote;
-    if (column != kCookie || contains(*value, "=")) {
-      request.fields[column].text = unless_dash(*value);
+    Text value;
+    if (!take_quoted(text, value, quote_opens)) return Verdict::open_quote;
+    if (column != kCookie || contains(value, "=")) {
+      request.fields[column].text = unless_dash(value);
     }
-    if (contains(*value, "] \"")) return Verdict::joined;
   }
-  return contains(text, "] \"") ? Verdict::joined : Verdict::request;
+  return Verdict::request;
 }
 
 // The roles of W3C fields: the text columns, and these.
@@ -189,9 +198,9 @@ std::optional<Field> take_w3c_field(Text& text, bool tabs) {
   return Field{value, Escapes::doubled};
 }
 
-std::optional<double> whole_field(Text text, std::optional<double> (*take)(Text&)) {
-  const auto value = take(text);
-  return text.empty() ? value : std::nullopt;
+double whole_field(Text text, double (*take)(Text&)) {
+  const double value = take(text);
+  return text.empty() ? value : kNoTime;
 }
 
 }  // namespace
@@ -208,11 +217,13 @@ Verdict parse_common(Text line, Request& request) {
   }
   if (!set_client(trim(line.substr(0, open)), request)) return Verdict::bad_client;
   Text rest = trim(line.substr(close + 1));
-  const auto asked = take_quoted(
-      rest, [](Text after) { return after.empty() || is_digit(after[0]) || after[0] == '-'; });
-  if (!asked) return Verdict::bad_request;
-  if (contains(*asked, "] \"")) return Verdict::joined;
-  set_request(*asked, request);
+  if (holds_time(rest)) return Verdict::joined;
+  const auto status_follows = [](Text after) {
+    return after.empty() || is_digit(after[0]) || after[0] == '-';
+  };
+  Text asked;
+  if (!take_quoted(rest, asked, status_follows)) return Verdict::bad_request;
+  set_request(asked, request);
   if (!set_status(take_word(rest), request) || !set_bytes(take_word(rest), request)) {
     return Verdict::bad_numbers;
   }
@@ -251,10 +262,10 @@ Verdict W3cLayout::parse(Text line, Request& request) const {
   if (!line.empty()) return Verdict::field_count;
 
   const auto has = [&](Role role) { return !found[role].text.empty(); };
-  const auto date = has(kDate) ? whole_field(found[kDate].text, take_date) : midnight_;
-  const auto clock = has(kClock) ? whole_field(found[kClock].text, take_clock) : 0;
-  if (!date || !clock) return Verdict::bad_time;
-  request.time = *date + *clock;
+  const double date = has(kDate) ? whole_field(found[kDate].text, take_date) : midnight_;
+  const double clock = has(kClock) ? whole_field(found[kClock].text, take_clock) : 0;
+  request.time = date + clock;
+  if (std::isnan(request.time)) return Verdict::bad_time;
   if ((has(kStatus) && !set_status(found[kStatus].text, request)) ||
       (has(kBytes) && !set_bytes(found[kBytes].text, request))) {
     return Verdict::bad_numbers;
@@ -262,7 +273,7 @@ Verdict W3cLayout::parse(Text line, Request& request) const {
   for (Field& field : found) field.text = unless_dash(field.text);
   std::copy_n(found.begin(), kColumns, request.fields.begin());
   if (found[kClient].text.empty()) request.fields[kClient] = found[kName];
-  if (found[kPath].text.empty()) set_target(found[kTarget], request);
+  if (found[kPath].text.empty()) set_target(found[kTarget].text, found[kTarget].escapes, request);
   if (!tabs && found[kAgent].escapes == Escapes::none) {
     request.fields[kAgent].escapes = Escapes::plus;
   }

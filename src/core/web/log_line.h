@@ -4,12 +4,12 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/base/span.h"
+#include "core/web/log_time.h"
 
 namespace lode::logs {
 
@@ -62,7 +62,7 @@ class W3cLayout {
 
  private:
   std::vector<std::uint8_t> roles_;
-  std::optional<double> midnight_;
+  double midnight_ = kNoTime;
 };
 
 // Parses a line of the Common or Combined format. Fields after the agent are passed over, except

@@ -69,7 +69,7 @@ std::size_t through_line_end(Text text, std::size_t from) {
 // The distinct fields that one thread has met, numbered together in the order of their arrival.
 class Vocabulary {
  public:
-  Index code(Field field) {
+  Index code(const Field& field) {
     Kind& kind = kinds_[static_cast<std::size_t>(field.escapes)];
     const auto place = static_cast<std::size_t>(kind.dictionary.code(field.text));
     if (place == kind.codes.size()) {
@@ -128,7 +128,9 @@ struct Chunk {
 };
 
 Verdict Chunk::parse_line(Text line, Request& request) {
-  if (line.find_first_not_of(" \t\x1a") == kNowhere) return Verdict::blank;
+  // Old Windows programs end a file with the byte 26.
+  const auto blank = [](char byte) { return byte == ' ' || byte == '\t' || byte == 26; };
+  if (std::all_of(line.begin(), line.end(), blank)) return Verdict::blank;
   if (line[0] == '#') {
     layout.read_directive(line);
     return Verdict::directive;
@@ -144,6 +146,9 @@ void Chunk::parse(Vocabulary& words) {
   vocabulary = &words;
   rows.clear();
   others.clear();
+  // Neighbouring lines share many fields, and comparing is quicker than looking up.
+  std::array<Field, kColumns> latest;
+  std::array<Index, kColumns> latest_codes{};
   for (Lines lines(text); !lines.empty();) {
     const Text line = lines.take();
     Request request;
@@ -152,12 +157,18 @@ void Chunk::parse(Vocabulary& words) {
       others.push_back({rows.size() + others.size(), verdict, line});
       continue;
     }
-    Row row{{}, request.time, request.bytes, request.status};
+    Row& row = rows.emplace_back();
+    row.time = request.time;
+    row.bytes = request.bytes;
+    row.status = request.status;
     for (std::size_t j = 0; j < kColumns; ++j) {
-      const Field field = request.fields[j];
-      row.codes[j] = field.text.empty() ? AccessLog::kMissing : words.code(field);
+      const Field& field = request.fields[j];
+      if (!field.text.empty() && (field.text != latest[j].text || field.escapes != latest[j].escapes)) {
+        latest[j] = field;
+        latest_codes[j] = words.code(field);
+      }
+      row.codes[j] = field.text.empty() ? AccessLog::kMissing : latest_codes[j];
     }
-    rows.push_back(row);
   }
 }
 

@@ -16,7 +16,7 @@ bool take(std::string_view& text, char mark) {
 }
 
 // A number of `least` to `most` digits, or -1.
-int take_digits(std::string_view& text, int least, int most) {
+inline int take_digits(std::string_view& text, int least, int most) {
   int value = 0;
   int count = 0;
   for (; count < most && starts_with_digit(text); ++count) {
@@ -40,14 +40,14 @@ int take_month(std::string_view& text) {
   return -1;
 }
 
-std::optional<double> midnight(int year, int month, int day) {
+double midnight(int year, int month, int day) {
   static constexpr std::array<int, 13> kBefore = {0,   31,  59,  90,  120, 151, 181,
                                                   212, 243, 273, 304, 334, 365};
   constexpr int kDaysTo1970 = 719162;
-  if (year < 1 || month < 1 || month > 12 || day < 1) return std::nullopt;
+  if (year < 1 || month < 1 || month > 12 || day < 1) return kNoTime;
   const bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
   const auto before = [&](int months) { return kBefore[months] + (leap && months >= 2 ? 1 : 0); };
-  if (day > before(month) - before(month - 1)) return std::nullopt;
+  if (day > before(month) - before(month - 1)) return kNoTime;
   const int past = year - 1;
   const int days = 365 * past + past / 4 - past / 100 + past / 400 + before(month - 1) + day - 1;
   return 86400.0 * (days - kDaysTo1970);
@@ -55,7 +55,7 @@ std::optional<double> midnight(int year, int month, int day) {
 
 }  // namespace
 
-std::optional<double> take_date(std::string_view& text) {
+double take_date(std::string_view& text) {
   if (text.size() > 4 && text[4] == '-' && starts_with_digit(text.substr(2))) {
     const int year = take_digits(text, 4, 4);
     const int month = take(text, '-') ? take_digits(text, 2, 2) : -1;
@@ -67,13 +67,13 @@ std::optional<double> take_date(std::string_view& text) {
   return midnight(take_mark() ? take_digits(text, 4, 4) : -1, month, day);
 }
 
-std::optional<double> take_clock(std::string_view& text) {
+double take_clock(std::string_view& text) {
   const int hour = take_digits(text, 1, 2);
   const int minute = take(text, ':') ? take_digits(text, 2, 2) : -1;
   const int second = take(text, ':') ? take_digits(text, 2, 2) : 0;
   // 60 is a leap second.
   if (hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 60) {
-    return std::nullopt;
+    return kNoTime;
   }
   double fraction = 0;
   if (take(text, '.') || take(text, ',')) {
@@ -87,14 +87,14 @@ std::optional<double> take_clock(std::string_view& text) {
   return 3600 * hour + 60 * minute + second + fraction;
 }
 
-std::optional<double> take_offset(std::string_view& text) {
+double take_offset(std::string_view& text) {
   if (take(text, 'Z')) return 0;
   const bool west = take(text, '-');
-  if (!west && !take(text, '+')) return std::nullopt;
+  if (!west && !take(text, '+')) return kNoTime;
   const int hours = take_digits(text, 2, 2);
   take(text, ':');
   const int minutes = take_digits(text, 2, 2);
-  if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59) return std::nullopt;
+  if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59) return kNoTime;
   return (west ? -60 : 60) * (60 * hours + minutes);
 }
 
