@@ -70,7 +70,20 @@ clean_log <- function(
     status = function(rows) unlisted(log[["status"]][rows], status),
     assets = function(rows) has_extension(bare, assets)[paths$codes[rows]]
   )
-  rows <- seq_len(nrow(log))
+  passed <- apply_log_rules(rules, nrow(log))
+  removals <- passed$removals
+  kept <- table_rows(log, passed$rows)
+  site <- site %||% own_site(distinct_text(kept, "referrer"), bare)
+  kept <- name_pages(kept, site, index, keep_query)
+  if (!quiet) {
+    rlang::inform(removal_sentence(removals), class = "lode_message")
+  }
+  new_log(kept, attr(log, "reading", exact = TRUE), list(removals = removals, site = site))
+}
+
+# Each rule says which of the remaining rows it removes. Returns the `rows` left and the `removals`.
+apply_log_rules <- function(rules, count) {
+  rows <- seq_len(count)
   left <- integer()
   for (rule in rules) {
     removed <- rule(rows)
@@ -79,14 +92,8 @@ clean_log <- function(
     }
     left <- c(left, length(rows))
   }
-  removals <- new_table(list(rule = names(rules), removed = -diff(c(nrow(log), left)), left = left))
-  kept <- table_rows(log, rows)
-  site <- site %||% own_site(distinct_text(kept, "referrer"), bare)
-  kept <- name_pages(kept, site, index, keep_query)
-  if (!quiet) {
-    rlang::inform(removal_sentence(removals), class = "lode_message")
-  }
-  new_log(kept, attr(log, "reading", exact = TRUE), list(removals = removals, site = site))
+  removals <- list(rule = names(rules), removed = -diff(c(count, left)), left = left)
+  list(rows = rows, removals = new_table(removals))
 }
 
 check_log_table <- function(log) {

@@ -1,15 +1,15 @@
 #' Read the access log of a web server
 #'
 #' Reads logs in the Common, Combined or W3C extended format, which it tells apart by itself. Every
-#' line either becomes a row or is listed by [log_rejects()], and a malformed line costs only itself.
+#' line either becomes a row or is listed by [log_rejects()], and a bad line costs only itself.
 #'
 #' @section Formats:
 #' * **Common**: `host ident user [10/Mar/2006:13:00:00 +0100] "GET /a?b HTTP/1.1" status bytes`.
 #'   Months are English in every locale; an ISO 8601 time with an offset is read too. Of a proxy's
 #'   list of addresses, the first is the client. A virtual host before the client is passed over. A
 #'   request that is not HTTP gives a row without `method` and `path`.
-#' * **Combined** adds `"referrer" "agent"`. The escapes `\"`, `\\` and `\xhh` are undone. Of further
-#'   fields only a quoted list of cookies is kept.
+#' * **Combined** adds `"referrer" "agent"`. The escapes `\"`, `\\` and `\xhh` are undone. Of
+#'   further fields only a quoted list of cookies is kept.
 #' * **W3C extended**, as IIS writes it: a `#Fields:` line names the columns, and may change within
 #'   a file. Times are UTC, and without a `date` field the day is that of `#Date:`. A `+` in an
 #'   unquoted agent is a space.

@@ -22,7 +22,7 @@ files and lines. Its columns are \code{client}, \code{user} (the login), \code{t
 }
 \description{
 Reads logs in the Common, Combined or W3C extended format, which it tells apart by itself. Every
-line either becomes a row or is listed by \code{\link[=log_rejects]{log_rejects()}}, and a malformed line costs only itself.
+line either becomes a row or is listed by \code{\link[=log_rejects]{log_rejects()}}, and a bad line costs only itself.
 }
 \section{Formats}{
 
@@ -31,8 +31,8 @@ line either becomes a row or is listed by \code{\link[=log_rejects]{log_rejects(
 Months are English in every locale; an ISO 8601 time with an offset is read too. Of a proxy's
 list of addresses, the first is the client. A virtual host before the client is passed over. A
 request that is not HTTP gives a row without \code{method} and \code{path}.
-\item \strong{Combined} adds \verb{"referrer" "agent"}. The escapes \verb{\\"}, \verb{\\\\} and \verb{\\xhh} are undone. Of further
-fields only a quoted list of cookies is kept.
+\item \strong{Combined} adds \verb{"referrer" "agent"}. The escapes \verb{\\"}, \verb{\\\\} and \verb{\\xhh} are undone. Of
+further fields only a quoted list of cookies is kept.
 \item \strong{W3C extended}, as IIS writes it: a \verb{#Fields:} line names the columns, and may change within
 a file. Times are UTC, and without a \code{date} field the day is that of \verb{#Date:}. A \code{+} in an
 unquoted agent is a space.

@@ -68,8 +68,8 @@ Rcpp::List number_keys(Context& context, std::size_t size, Key key) {
   return Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("first") = to_r(first, 1));
 }
 
-// The bytes of files, from R's `next_piece(file)`. That returns a raw vector, or the name of a plain
-// file, which is then read here into one buffer, so that it leaves R no garbage.
+// The bytes of files, from R's `next_piece(file)`. That returns a raw vector, or the name of a
+// plain file, which is then read here into one buffer, so that it leaves R no garbage.
 class Pieces {
  public:
   explicit Pieces(const Rcpp::Function& next_piece) : next_piece_(next_piece) {}
@@ -78,7 +78,8 @@ class Pieces {
     if (!plain_) {
       piece_ = next_piece_(static_cast<int>(file) + 1);
       if (TYPEOF(piece_) == RAWSXP) {
-        return {reinterpret_cast<const char*>(RAW(piece_)), static_cast<std::size_t>(XLENGTH(piece_))};
+        return {reinterpret_cast<const char*>(RAW(piece_)),
+                static_cast<std::size_t>(XLENGTH(piece_))};
       }
       name_ = Rcpp::as<std::string>(piece_);
       plain_.reset(std::fopen(name_.c_str(), "rb"));

@@ -98,7 +98,8 @@ bool set_time(Text text, Request& request) {
 // Whether a text has the end of a time stamp before a request, as when a line break was lost.
 bool holds_time(Text text) {
   for (std::size_t at = text.find("] \""); at != kNowhere; at = text.find("] \"", at + 1)) {
-    if (at >= 5 && (text[at - 5] == '+' || text[at - 5] == '-') && is_digit(text[at - 1])) return true;
+    if (at >= 5 && (text[at - 5] == '+' || text[at - 5] == '-') && is_digit(text[at - 1]))
+      return true;
   }
   return false;
 }

@@ -163,7 +163,8 @@ void Chunk::parse(Vocabulary& words) {
     row.status = request.status;
     for (std::size_t j = 0; j < kColumns; ++j) {
       const Field& field = request.fields[j];
-      if (!field.text.empty() && (field.text != latest[j].text || field.escapes != latest[j].escapes)) {
+      if (!field.text.empty() &&
+          (field.text != latest[j].text || field.escapes != latest[j].escapes)) {
         latest[j] = field;
         latest_codes[j] = words.code(field);
       }
