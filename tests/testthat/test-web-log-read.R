@@ -213,7 +213,8 @@ test_that("what is no log is refused with advice", {
 })
 
 test_that("public logs agree with a regular expression", {
-  pattern <- '^(\\S+) - - \\[(.*?)\\] "[A-Z]+ +([^?]*?)(\\?.*?)? *( HTTP/\\S+)?" (\\d+) (\\S+)( ".*")?$'
+  request <- '"[A-Z]+ +([^?]*?)(\\?.*?)? *( HTTP/\\S+)?"'
+  pattern <- paste("^(\\S+) - - \\[(.*?)\\]", request, '(\\d+) (\\S+)( ".*")?$')
   withr::local_locale(LC_TIME = "C")
   for (name in c("nasa_19950801_first20000", "elastic_apache_combined")) {
     path <- public_data(paste0("weblogs/", name, ".log.gz"))
