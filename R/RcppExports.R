@@ -493,6 +493,10 @@ core_count_between <- function(settings, x, cuts) {
     .Call(`_lode_core_count_between`, settings, x, cuts)
 }
 
+core_extremes_between <- function(settings, x, cuts) {
+    .Call(`_lode_core_extremes_between`, settings, x, cuts)
+}
+
 core_list_splits <- function(settings, x, y, criterion) {
     .Call(`_lode_core_list_splits`, settings, x, y, criterion)
 }

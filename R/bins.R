@@ -84,7 +84,7 @@ find_bins <- function(
     find_class_cuts(values, class_of_rows(table, class), method, bins, alpha, trace)
   }
   counts <- Map(
-    function(x, cuts) tabulate(apply_cuts(x, cuts), length(cuts) + 1),
+    function(x, cuts) call_core(core_count_between, if (anyNA(x)) x[!is.na(x)] else x, cuts),
     values,
     found$cuts
   )
@@ -136,10 +136,12 @@ as_column_table <- function(x, arg) {
 }
 
 numeric_column <- function(table, name) {
-  if (!is.numeric(table[[name]]) || NCOL(table[[name]]) != 1) {
+  values <- table[[name]]
+  # A bare NA is logical.
+  if (!(is.numeric(values) || is.logical(values) && all(is.na(values))) || NCOL(values) != 1) {
     stop_lode("There is no numeric column {quoted(name)}.")
   }
-  as.double(table[[name]])
+  as.double(values)
 }
 
 known_values <- function(values, name) {
@@ -152,25 +154,24 @@ known_values <- function(values, name) {
 
 find_cuts <- function(values, name, bins, method) {
   values <- known_values(values, name)
+  ends <- call_core(core_extremes, values)
   shares <- seq_len(bins - 1) / bins
-  sorted <- sort(values)
-  span <- max(values) - min(values)
   cuts <- if (method == "depth") {
-    stats::quantile(sorted, shares, names = FALSE)
+    sort(stats::quantile(values, shares, names = FALSE))
   } else {
-    min(values) + shares * span
+    ends$min + shares * (ends$max - ends$min)
   }
+  # The values next to the cuts, rising, are all that matters, and are found without sorting.
+  beside <- function(cuts) call_core(core_extremes_between, values, as.double(cuts))
   # A value that differs from a cut only by rounding is on it: 4.3 + 3.6 / 3 is the data's 5.5.
-  rounding <- 8 * .Machine$double.eps * max(abs(values))
-  nearest <- sorted[findInterval(cuts + rounding, sorted)]
+  rounding <- 8 * .Machine$double.eps * max(-ends$min, ends$max)
+  near <- beside(cuts + rounding)
+  nearest <- near[findInterval(cuts + rounding, near)]
   cuts <- ifelse(nearest >= cuts - rounding, nearest, signif(cuts, 15))
   # A cut at the maximum would split nothing off, so it goes to the value below.
-  below <- sorted[sorted < max(values)]
-  cuts <- sort(unique(c(
-    cuts[cuts < max(values)],
-    if (any(cuts >= max(values))) utils::tail(below, 1)
-  )))
-  stats::setNames(cuts, cut_labels(cuts, sorted))
+  below <- if (any(cuts >= ends$max) && ends$min < ends$max) max(values[values < ends$max])
+  cuts <- as.double(sort(unique(c(cuts[cuts < ends$max], below))))
+  stats::setNames(cuts, cut_labels(cuts, beside(cuts)))
 }
 
 # The cuts in the fewest digits, but at least six, that keep them apart and each value on its side.

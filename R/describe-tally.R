@@ -83,7 +83,8 @@ chosen_numbers <- function(x, columns) {
   if (length(chosen) == 0) {
     stop_lode("{.arg x} has no numeric column.")
   }
-  names(table) <- make.unique(names(table))
+  blank <- names(table) %in% c("", NA)
+  names(table) <- make.unique(replace(names(table), blank, paste0("V", which(blank))))
   lapply(stats::setNames(nm = names(table)[chosen]), numeric_column, table = table)
 }
 

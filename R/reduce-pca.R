@@ -7,7 +7,8 @@
 #' Variances have the divisor n - 1. The largest coordinate of each axis is positive. Small
 #' components are recomputed from their scores, so a standard deviation is right to about 14 digits
 #' of the largest, as with [prcomp()]. There may be more columns than rows, but not more than 10,000
-#' of both.
+#' of both. The time for the eigenvectors grows with the cube of the smaller number, from about a
+#' second at 1,000 to half an hour at 10,000, and that step cannot be interrupted.
 #'
 #' @param x A numeric matrix or data frame with at least two rows.
 #' @param k A whole number: how many components to keep. The default is all, which is the smaller of

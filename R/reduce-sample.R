@@ -86,7 +86,9 @@ join_reservoirs <- function(a, b, arg) {
   if (length(a$sample) != length(b$sample)) {
     stop_lode("{.arg {arg}} must have the {counted(length(a$sample), 'column')} of the sample.")
   }
-  b$sample <- b$sample[match_columns(names(a$sample), names(b$sample), arg)]
+  if (!identical(names(a$sample), names(b$sample))) {
+    b$sample <- b$sample[match_columns(names(a$sample), names(b$sample), arg)]
+  }
   changed <- vapply(a$sample, is.numeric, NA) != vapply(b$sample, is.numeric, NA)
   if (a$seen > 0 && b$seen > 0 && any(changed)) {
     stop_lode("Column {quoted(names(which(changed))[1])} must be numeric in all pieces or in none.")

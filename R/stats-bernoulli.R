@@ -63,7 +63,7 @@ interval_names <- c(wilson = "Wilson", normal = "Normal", exact = "Clopper-Pears
 #' @export
 bernoulli_loglik <- function(p, successes, trials = NULL, ..., base = 2) {
   check_dots_empty(...)
-  if (missing(p) || !is.numeric(p) || !isTRUE(all(p >= 0 & p <= 1))) {
+  if (missing(p) || !is.numeric(p) || length(p) == 0 || !isTRUE(all(p >= 0 & p <= 1))) {
     stop_lode("{.arg p} must hold probabilities from 0 to 1, without missing values.")
   }
   counts <- as_trials(successes, trials)

@@ -7,6 +7,10 @@
 #' The exact p-value of two samples allows for ties. Every other p-value assumes none, and is too
 #' large if there are some. So it is if the distribution's parameters were estimated from `x`.
 #'
+#' The exact p-value of one sample is that of [ks.test()]. The others are summed here, because in
+#' R 4.2 that function loses p-values below about 1e-14, and its exact one for `"less"` can be wrong
+#' when there are ties.
+#'
 #' @param x A numeric vector; for the methods, a result of `test_ks()`.
 #' @param y A numeric vector; or a distribution function, or its name, such as `"pnorm"`.
 #' @param ... The parameters of that function. Otherwise it must be empty.

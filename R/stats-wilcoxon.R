@@ -6,6 +6,10 @@
 #' is the larger, with ties as halves. It compares medians only if the two distributions differ by
 #' a shift alone.
 #'
+#' The p-value is that of [wilcox.test()], or 1 if all values are equal. With ties and
+#' `exact = TRUE`, it comes from counting all ways to divide the values between the samples; the
+#' two-sided one is twice the smaller tail.
+#'
 #' @param x A numeric vector; for the methods, a result of `test_wilcoxon()`.
 #' @param y A numeric vector.
 #' @param alternative A string: `"two.sided"`; `"greater"`, that `x` tends to be larger; or
@@ -45,14 +49,26 @@ test_wilcoxon <- function(
   found <- call_core(core_compare_tallies, tally$at_most, tally$from_x)
   u <- found$rank_sum - sizes[[1]] * (sizes[[1]] + 1) / 2
   exact <- check_flag(exact %||% (all(sizes < 50) && found$ties == 0), "exact")
-  tails <- if (exact) {
-    exact_rank_tails(u, sizes, found$ties)
+  if (exact) {
+    check_exact_size(prod(sizes), 10000, "the product of the sample sizes")
+  }
+  p <- if (length(tally$values) == 1) {
+    1
+  } else if (exact && found$ties > 0) {
+    tied_rank_p_value(u, sizes, tally_counts(tally), alternative)
   } else {
-    normal_rank_tails(u, sizes, found$ties, correct)
+    stats::wilcox.test(
+      c(x),
+      c(y),
+      alternative,
+      exact = exact,
+      correct = correct,
+      digits.rank = Inf
+    )$p.value
   }
   fields <- list(
     statistic = c(U = u),
-    p.value = if (alternative == "two.sided") min(1, 2 * tails) else tails[[alternative]],
+    p.value = p,
     method = "Wilcoxon-Mann-Whitney test",
     data.name = "x and y",
     alternative = alternative,
@@ -60,31 +76,47 @@ test_wilcoxon <- function(
     rank_sums = c(x = found$rank_sum, y = sum(sizes) * (sum(sizes) + 1) / 2 - found$rank_sum),
     sizes = sizes,
     tally = tally,
-    p_method = paste0(
-      if (exact) "exact" else "normal approximation",
-      if (!exact && correct) " with continuity correction",
-      if (found$ties > 0) ", corrected for ties",
-      if (alternative != "two.sided") paste0("; alternative: ", alternative)
-    ),
+    p_method = rank_p_method(exact, correct, found$ties > 0, alternative),
     hypothesis = "of equal distributions",
     alpha = alpha
   )
   new_worked_test(fields, "lode_wilcoxon_test")
 }
 
-exact_rank_tails <- function(u, sizes, ties) {
-  if (ties > 0) {
-    stop_lode("There is no exact p-value with ties. Use {.code exact = FALSE}.")
-  }
-  check_exact_size(prod(sizes), 10000, "the product of the sample sizes")
-  stats::setNames(stats::pwilcox(c(u, prod(sizes) - u), sizes[1], sizes[2]), c("less", "greater"))
+rank_p_method <- function(exact, correct, ties, alternative) {
+  paste0(
+    if (exact) "exact" else "normal approximation",
+    if (!exact && correct) " with continuity correction",
+    if (ties) {
+      if (exact) ", given the ties" else ", corrected for ties"
+    },
+    if (alternative != "two.sided") paste0("; alternative: ", alternative)
+  )
 }
 
-normal_rank_tails <- function(u, sizes, ties, correct) {
-  total <- sum(sizes)
-  variance <- prod(sizes) / 12 * (total + 1 - ties / (total * (total - 1)))
-  excess <- c(less = 1, greater = -1) * (u - prod(sizes) / 2)
-  stats::pnorm(excess + correct / 2, sd = sqrt(max(0, variance)))
+# The exact p-value for runs of `counts` equal values, which wilcox.test() lacks in R 4.2.
+# `ways[[k + 1]][2 * U + 1]` counts the ways to give k of the values `seen` to x.
+tied_rank_p_value <- function(u, sizes, counts, alternative) {
+  ways <- list(1)
+  seen <- 0
+  for (run in counts) {
+    before <- ways
+    ways <- list()
+    for (k in max(0, seen + run - sizes[[2]]):min(sizes[[1]], seen + run)) {
+      sums <- numeric(2 * k * (seen + run - k) + 1)
+      for (taken in max(0, k - seen):min(run, k)) {
+        earlier <- before[[k - taken + 1]]
+        places <- seq_along(earlier) + taken * (2 * (seen - k + taken) + run - taken)
+        sums[places] <- sums[places] + choose(run, taken) * earlier
+      }
+      ways[[k + 1]] <- sums
+    }
+    seen <- seen + run
+  }
+  shares <- proportions(ways[[sizes[[1]] + 1]])
+  excess <- seq_along(shares) - (2 * u + 1)
+  tails <- c(less = sum(shares[excess <= 0]), greater = sum(shares[excess >= 0]))
+  min(1, if (alternative == "two.sided") 2 * tails else tails[[alternative]])
 }
 
 # With the halves that ties make.

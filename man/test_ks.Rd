@@ -42,6 +42,10 @@ The conventions are those of \code{\link[=ks.test]{ks.test()}}.
 \details{
 The exact p-value of two samples allows for ties. Every other p-value assumes none, and is too
 large if there are some. So it is if the distribution's parameters were estimated from \code{x}.
+
+The exact p-value of one sample is that of \code{\link[=ks.test]{ks.test()}}. The others are summed here, because in
+R 4.2 that function loses p-values below about 1e-14, and its exact one for \code{"less"} can be wrong
+when there are ties.
 }
 \examples{
 test <- test_ks(c(1, 2, 3, 4), c(3.5, 5, 6, 7))

@@ -50,6 +50,11 @@ is the rank sum of the \code{m} values of \code{x} less \code{m (m + 1) / 2}: th
 is the larger, with ties as halves. It compares medians only if the two distributions differ by
 a shift alone.
 }
+\details{
+The p-value is that of \code{\link[=wilcox.test]{wilcox.test()}}, or 1 if all values are equal. With ties and
+\code{exact = TRUE}, it comes from counting all ways to divide the values between the samples; the
+two-sided one is twice the smaller tail.
+}
 \examples{
 test <- test_wilcoxon(c(1, 2, 3, 4), c(3.5, 5, 6, 7))
 test

@@ -1602,6 +1602,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_extremes_between
+std::vector<double> core_extremes_between(const Rcpp::List& settings, SEXP x, SEXP cuts);
+RcppExport SEXP _lode_core_extremes_between(SEXP settingsSEXP, SEXP xSEXP, SEXP cutsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_extremes_between(settings, x, cuts));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_list_splits
 Rcpp::List core_list_splits(const Rcpp::List& settings, SEXP x, SEXP y, SEXP criterion);
 RcppExport SEXP _lode_core_list_splits(SEXP settingsSEXP, SEXP xSEXP, SEXP ySEXP, SEXP criterionSEXP) {
@@ -1793,6 +1805,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_lode_core_smirnov_tail", (DL_FUNC) &_lode_core_smirnov_tail, 5},
     {"_lode_core_midranks", (DL_FUNC) &_lode_core_midranks, 2},
     {"_lode_core_count_between", (DL_FUNC) &_lode_core_count_between, 3},
+    {"_lode_core_extremes_between", (DL_FUNC) &_lode_core_extremes_between, 3},
     {"_lode_core_list_splits", (DL_FUNC) &_lode_core_list_splits, 4},
     {"_lode_core_class_cuts", (DL_FUNC) &_lode_core_class_cuts, 6},
     {"_lode_core_grow_tree", (DL_FUNC) &_lode_core_grow_tree, 5},

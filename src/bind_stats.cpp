@@ -232,3 +232,9 @@ Rcpp::IntegerVector core_count_between(const Rcpp::List& settings, SEXP x, SEXP 
   const std::vector<Index> counts = count_between(session.context(), reals(x), reals(cuts));
   return to_r(counts);
 }
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_extremes_between(const Rcpp::List& settings, SEXP x, SEXP cuts) {
+  Session session(settings);
+  return extremes_between(session.context(), reals(x), reals(cuts));
+}

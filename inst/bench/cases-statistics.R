@@ -84,13 +84,6 @@ list(
     function(input) stats::ks.test(input$x, input$y),
     statistic
   ),
-  "rank test 2 x 2e5" = versus(
-    two_samples(2e5),
-    function(input) lode::test_wilcoxon(input$x, input$y),
-    "stats::wilcox.test",
-    function(input) stats::wilcox.test(input$x, input$y),
-    statistic
-  ),
   "changes by KS, 1e4" = windows(
     function() matrix(rnorm(1e4)),
     "ks",

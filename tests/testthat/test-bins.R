@@ -23,6 +23,7 @@ test_that("bins apply to new rows, and leave other columns alone", {
   new <- predict(bins, data.frame(Petal.Width = c(-5, 1.3, NA, 99), other = 1))
   expect_equal(as.integer(new$Petal.Width), c(1, 1, NA, 2))
   expect_equal(new$other, rep(1, 4))
+  expect_equal(as.integer(predict(bins, data.frame(Petal.Width = NA))[[1]]), NA_integer_)
   expect_equal(as.data.frame(bins)$count, c(78, 72))
   expect_match(printed(bins), "equal width for 1 column")
   expect_equal(drawn(plot(bins))[[1]]$xmax, c(78, 72))
@@ -41,4 +42,20 @@ test_that("ties at the maximum still split, and labels hold their members", {
   expect_equal(tabulate(bin_columns(1 - mtcars$am, 2, "depth")), c(13, 19))
   expect_equal(tabulate(bin_columns(1:91, 10, "depth")), c(10, rep(9, 9)))
   expect_equal(levels(bin_columns(c(1e6, 1000001.8, 1000003), 2))[1], "(-Inf,1000001.5]")
+})
+
+test_that("cuts, labels and counts hold across blocks of unsorted rows", {
+  x <- withr::with_seed(2, sample(c(NA, 0, 7, round(runif(6e5, 0, 7), 6))))
+  for (method in c("width", "depth")) {
+    bins <- find_bins(x, 9, method)
+    cuts <- bins$cuts$x
+    expect_equal(
+      unname(cuts),
+      if (method == "width") 1:8 * 7 / 9 else sort(x)[1:8 * 600002 / 9],
+      tolerance = 1e-4
+    )
+    expect_identical(bins$counts$x, tabulate(predict(bins, x)))
+    expect_identical(bins$counts$x, tabulate(.bincode(x, c(-Inf, as.double(names(cuts)), Inf))))
+    expect_equal(find_bins(x[1:9], 1, method)$counts$x, sum(!is.na(x[1:9])))
+  }
 })

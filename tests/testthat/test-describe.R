@@ -155,3 +155,10 @@ test_that("summaries do not depend on threads or instruction sets", {
     list(describe_data(x), describe_histogram(x), describe_correlation(x))
   })
 })
+
+test_that("columns with empty or repeated names are described", {
+  odd <- stats::setNames(data.frame(1:3, 4:6, 7:9), c("a", "a", ""))
+  boxes <- as.data.frame(describe_boxes(odd))
+  expect_equal(levels(boxes$column), c("a", "a.1", "V3"))
+  expect_equal(boxes$median, c(2, 5, 8))
+})

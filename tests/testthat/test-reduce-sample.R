@@ -52,3 +52,9 @@ test_that("fitted distributions have the greatest likelihood", {
   expect_lode_error(reduce_parametric(cbind(a = 0:3), "lognormal"), "\"a\" needs values above 0")
   expect_lode_error(reduce_parametric(c(2, 2)), "values that differ")
 })
+
+test_that("a reservoir takes pieces with the same repeated names", {
+  odd <- stats::setNames(data.frame(1:2, 3:4, 5:6), c("a", "a", ""))
+  held <- update(reduce_reservoir(odd, 4), odd)$sample
+  expect_equal(unname(as.matrix(held)), matrix(1:6, 2)[c(1, 2, 1, 2), ])
+})

@@ -34,3 +34,7 @@ test_that("bad counts are named", {
   expect_lode_error(bernoulli_interval(1, 4, 95), "`level` must be a number above 0 and below 1")
   expect_lode_error(bernoulli_loglik(2, 1, 4), "`p` must hold probabilities")
 })
+
+test_that("a log-likelihood needs a probability", {
+  expect_lode_error(bernoulli_loglik(numeric(), 0, 3), "`p` must hold probabilities")
+})

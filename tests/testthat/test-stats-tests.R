@@ -89,10 +89,30 @@ test_that("the exact KS p-value is the share of all divisions, with ties", {
   }
 })
 
+test_that("the exact rank p-value is the share of all divisions, with ties", {
+  withr::local_seed(2)
+  for (m in c(1, 3, 5, 8, 9)) {
+    pooled <- sample(4, 10, TRUE)
+    sums <- combn(rank(pooled), m, sum)
+    tails <- c(less = mean(sums <= sums[1]), greater = mean(sums >= sums[1]))
+    test <- function(side) {
+      test_wilcoxon(pooled[1:m], pooled[-(1:m)], alternative = side, exact = TRUE)
+    }
+    expect_equal(
+      vapply(test_alternatives, function(side) test(side)$p.value, 1),
+      c(two.sided = min(1, 2 * tails), tails)
+    )
+  }
+  expect_match(printed(test("less")), "exact, given the ties")
+  apart <- test_wilcoxon(rep(1:25, 2), rep(26:50, 2), exact = TRUE)
+  expect_equal(apart$p.value * choose(100, 50), 2)
+  expect_equal(test_ks(1:50, 51:100)$p.value * choose(100, 50), 2)
+})
+
 test_that("degenerate samples have a p-value, and the plots show the working", {
   expect_equal(c(test_ks(1, 1)$p.value, test_wilcoxon(c(1, 1), 1)$p.value), c(1, 1))
   expect_equal(test_wilcoxon(c(1, 1), 1, correct = FALSE)$p.value, 1)
-  expect_equal(test_wilcoxon(1:1e5, 1:1e5 + 1e5)$statistic, c(U = 0))
+  expect_equal(test_wilcoxon(rep(1, 1e5), rep(2, 1e5))$statistic, c(U = 0))
   gap <- drawn(plot(test_ks(c(0.5, 0.8, 0.9), punif)))[[4]]
   expect_equal(c(gap$x, gap$ymin, gap$ymax), c(0.5, 0.5, 0))
   expect_equal(as.data.frame(test_wilcoxon(c(1, 2, 2), 2:3))$rank, c(1, 3, 5))
@@ -105,7 +125,7 @@ test_that("bad input to the tests is named", {
   expect_lode_error(test_ks(1:3, "dnorm"), "distribution function")
   expect_lode_error(test_ks(1:3, 1:3, exat = TRUE), "no argument `exat`")
   expect_lode_error(test_ks(1:999, "pnorm", exact = TRUE), "exact = FALSE", "lode_error_limit")
-  expect_lode_error(test_wilcoxon(1:3, 1:3, exact = TRUE), "with ties")
+  expect_lode_error(test_wilcoxon(1:101, 1:100, exact = TRUE), "exact = FALSE", "lode_error_limit")
   expect_lode_error(test_chisq(c(1, 1), 1:2), "at least two different")
   expect_lode_error(test_chisq(diag(2) / 2), "counts, not shares")
   expect_lode_error(test_chisq(rbind(1:2, 0, 3:4)), "empty: \"2\"")

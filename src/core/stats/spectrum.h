@@ -12,9 +12,8 @@ struct Spectrum {
   Points vectors;              // Orthonormal.
 };
 
-// The eigenvalues and eigenvectors of a symmetric matrix, by Householder reflections and implicit
-// QR steps with Wilkinson's shift. The error of a value is a few roundings of the largest. O(d^3).
-// It plans the job's progress only if it will take long.
+// The eigenvalues and eigenvectors of a symmetric matrix. The error of a value is a few roundings
+// of the largest. O(d^3), on one thread, and Eigen cannot be interrupted until it has finished.
 Spectrum symmetric_spectrum(Context& context, Points matrix);
 
 }  // namespace lode

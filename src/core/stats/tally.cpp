@@ -9,8 +9,46 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/radix_sort.h"
+#include "core/stats/range.h"
 
 namespace lode {
+namespace {
+
+// For each block of values, a state for each interval: `empty`, after `add(state, value)` for the
+// values in it.
+template <class State, class Add>
+std::vector<std::vector<State>> fold_intervals(Context& context, Span<const double> values,
+                                               Span<const double> cuts, State empty, Add add) {
+  std::size_t slots = 2;
+  while (slots <= cuts.size()) slots *= 2;
+  std::vector<double> padded(slots, HUGE_VAL);
+  std::copy(cuts.begin(), cuts.end(), padded.begin());
+
+  const Blocks blocks(values.size(), std::max<std::size_t>(1 << 18, 64 * slots));
+  std::vector<std::vector<State>> parts(blocks.size());
+  parallel_for(context, blocks, 8, [&](Block block, Context& /*worker*/) {
+    std::vector<State>& states = parts[block.index];
+    states.assign(slots, empty);
+    // Several searches at once, each without a branch.
+    constexpr std::size_t kWidth = 8;
+    for (std::size_t i = block.first; i < block.last; i += kWidth) {
+      const std::size_t size = std::min(kWidth, block.last - i);
+      std::array<double, kWidth> batch{};
+      std::array<std::size_t, kWidth> places{};
+      std::copy_n(&values[i], size, batch.begin());
+      for (std::size_t step = slots / 2; step > 0; step /= 2) {
+#pragma GCC unroll 8
+        for (std::size_t j = 0; j < kWidth; ++j) {
+          places[j] += step * static_cast<std::size_t>(batch[j] > padded[places[j] + step - 1]);
+        }
+      }
+      for (std::size_t j = 0; j < size; ++j) add(states[places[j]], batch[j]);
+    }
+  });
+  return parts;
+}
+
+}  // namespace
 
 SortedSamples::SortedSamples(Context& context, Span<const double> x, Span<const double> y)
     : size_x_(x.size()) {
@@ -107,37 +145,29 @@ double smirnov_tail(Context& context, Span<const Index> at_most, std::size_t siz
 
 std::vector<Index> count_between(Context& context, Span<const double> values,
                                  Span<const double> cuts) {
-  std::size_t slots = 2;
-  while (slots <= cuts.size()) slots *= 2;
-  std::vector<double> padded(slots, HUGE_VAL);
-  std::copy(cuts.begin(), cuts.end(), padded.begin());
-
-  const Blocks blocks(values.size(), std::max<std::size_t>(1 << 18, 64 * slots));
-  std::vector<std::vector<Index>> counts(blocks.size());
-  parallel_for(context, blocks, 8, [&](Block block, Context& /*worker*/) {
-    std::vector<Index>& count = counts[block.index];
-    count.resize(slots);
-    // Several searches at once, each without a branch.
-    constexpr std::size_t kWidth = 8;
-    for (std::size_t i = block.first; i < block.last; i += kWidth) {
-      const std::size_t size = std::min(kWidth, block.last - i);
-      std::array<double, kWidth> batch{};
-      std::array<std::size_t, kWidth> places{};
-      std::copy_n(&values[i], size, batch.begin());
-      for (std::size_t step = slots / 2; step > 0; step /= 2) {
-#pragma GCC unroll 8
-        for (std::size_t j = 0; j < kWidth; ++j) {
-          places[j] += step * static_cast<std::size_t>(batch[j] > padded[places[j] + step - 1]);
-        }
-      }
-      for (std::size_t j = 0; j < size; ++j) ++count[places[j]];
-    }
-  });
   std::vector<Index> total(cuts.size() + 1);
-  for (const std::vector<Index>& count : counts) {
-    for (std::size_t bin = 0; bin < total.size(); ++bin) total[bin] += count[bin];
+  const auto add = [](Index& count, double /*value*/) { ++count; };
+  for (const auto& counts : fold_intervals(context, values, cuts, Index{0}, add)) {
+    for (std::size_t bin = 0; bin < total.size(); ++bin) total[bin] += counts[bin];
   }
   return total;
+}
+
+std::vector<double> extremes_between(Context& context, Span<const double> values,
+                                     Span<const double> cuts) {
+  constexpr Range kEmpty{HUGE_VAL, -HUGE_VAL};
+  const auto join = [](Range a, Range b) {
+    return Range{std::min(a.lower, b.lower), std::max(a.upper, b.upper)};
+  };
+  const auto add = [join](Range& range, double value) { range = join(range, {value, value}); };
+  const auto parts = fold_intervals(context, values, cuts, kEmpty, add);
+  std::vector<double> extremes;
+  for (std::size_t bin = 0; bin <= cuts.size(); ++bin) {
+    Range range = kEmpty;
+    for (const auto& ranges : parts) range = join(range, ranges[bin]);
+    if (range.lower <= range.upper) extremes.insert(extremes.end(), {range.lower, range.upper});
+  }
+  return extremes;
 }
 
 }  // namespace lode

@@ -52,4 +52,8 @@ double smirnov_tail(Context& context, Span<const Index> at_most, std::size_t siz
 std::vector<Index> count_between(Context& context, Span<const double> values,
                                  Span<const double> cuts);
 
+// The least and the greatest value of each such interval that has any, rising.
+std::vector<double> extremes_between(Context& context, Span<const double> values,
+                                     Span<const double> cuts);
+
 }  // namespace lode
