@@ -109,13 +109,14 @@ check_log_table <- function(log) {
 }
 
 check_cleaning <- function(texts, status) {
+  fits <- function(value, has_type) is.null(value) || (has_type(value) && !anyNA(value))
   for (arg in names(texts)) {
     value <- texts[[arg]]
-    if (!is.null(value) && (!is.character(value) || anyNA(value))) {
+    if (!fits(value, is.character)) {
       stop_lode("{.arg {arg}} must be a character vector or NULL, not {describe(value)}.")
     }
   }
-  if (!is.null(status) && (!is.numeric(status) || anyNA(status))) {
+  if (!fits(status, is.numeric)) {
     stop_lode("{.arg status} must be a vector of status codes or NULL, not {describe(status)}.")
   }
 }
