@@ -27,6 +27,7 @@ as_training <- function(formula, data, weights = NULL, costs = NULL, regression 
     design$terms[[j]] <- settle_term(design$terms[[j]], values[[j]], columns, scope)
   }
   x <- split_matrices(values)
+  design$times <- time_kinds(x)
   x[] <- lapply(seq_along(x), function(j) as_feature(x[[j]], names(x)[j], "data"))
   design$levels <- lapply(x, attr, "levels")
   design$seen <- lapply(x, seen_levels)
@@ -59,6 +60,7 @@ as_new_features <- function(newdata, design, arg = "newdata") {
   if (length(x) != length(design$levels)) {
     stop_lode("The matrices in {.arg {arg}} must have as many columns as in the training.")
   }
+  check_time_kinds(time_kinds(x), design[["times"]], arg)
   x[] <- lapply(seq_along(x), function(j) {
     match_feature(x[[j]], design$levels[[j]], design$seen[[j]], names(x)[j], arg)
   })
@@ -129,6 +131,25 @@ split_matrices <- function(values) {
     values
   )
   do.call(c, unname(parts))
+}
+
+# Dates count in days and times in seconds. Says which features are which; NULL if none is either.
+time_kinds <- function(x) {
+  unlist(lapply(x[vapply(x, is.object, NA)], function(column) {
+    if (inherits(column, "Date")) {
+      "dates"
+    } else if (inherits(column, "POSIXct")) {
+      "times"
+    }
+  }))
+}
+
+check_time_kinds <- function(new, trained, arg) {
+  for (name in intersect(names(new), names(trained))) {
+    if (new[[name]] != trained[[name]]) {
+      stop_lode("{quoted(name)} must hold {trained[[name]]} in {.arg {arg}}, as in the training.")
+    }
+  }
 }
 
 is_nominal <- function(x) is.factor(x) || is.character(x) || is.logical(x)

@@ -165,6 +165,7 @@ merge.lode_bayes <- function(x, y, ...) {
       fit$laplace,
       fit$costs,
       design[c("response", "terms", "captured")],
+      design[["times"]],
       is_numeric_feature(design)
     )
   })

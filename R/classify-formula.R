@@ -9,6 +9,7 @@ parse_formula <- function(formula, columns, reserved = NULL) {
   terms <- list()
   for (part in formula_parts(formula[[3]])) {
     found <- if (identical(part$term, quote(.))) {
+      check_columns_named(columns)
       lapply(stats::setNames(nm = rest), as.name)
     } else {
       named_term(part$term, columns, part$add)
@@ -19,6 +20,13 @@ parse_formula <- function(formula, columns, reserved = NULL) {
     stop_lode("{quoted(term_label(response))} is on both sides of {.arg formula}.")
   }
   list(response = response, terms = terms[!duplicated(names(terms))])
+}
+
+check_columns_named <- function(columns) {
+  nameless <- which(columns %in% c("", NA))
+  if (length(nameless) > 0) {
+    stop_lode("These columns of {.arg data} have no name: {some(nameless)}. Name or remove them.")
+  }
 }
 
 # The summands in order, each with whether to `add` it. A long sum is walked, not recursed into.
@@ -129,20 +137,36 @@ term_values <- function(term, data, scope, rows, arg) {
 # row, such as `x - mean(x)`, would silently mean something else in predict().
 settle_term <- function(term, values, data, scope) {
   settled <- stats::makepredictcall(values, term)
-  probe <- unique(c(1L, NROW(values)))
-  inputs <- some_rows(data[intersect(all.vars(term), names(data))], probe)
-  alone <- tryCatch(
-    suppressWarnings(eval(settled, inputs, scope)),
-    error = function(error) NULL
-  )
+  inputs <- data[intersect(all.vars(term), names(data))]
   plain <- function(x) as.vector(if (is.factor(x)) as.character(x) else unclass(x))
-  if (!isTRUE(all.equal(plain(alone), plain(some_rows(list(values), probe)[[1]])))) {
+  # Each row is tried alone, but twice over, since poly() takes a lone value for a degree.
+  stands_alone <- function(row) {
+    alone <- tryCatch(
+      suppressWarnings(eval(settled, some_rows(inputs, c(row, row)), scope)),
+      error = function(error) NULL
+    )
+    own <- plain(some_rows(list(values), c(row, row))[[1]])
+    identical(plain(alone), own) || isTRUE(all.equal(plain(alone), own))
+  }
+  probes <- unique(unlist(lapply(c(list(values), inputs), telling_rows)))
+  if (!all(vapply(probes, stands_alone, NA))) {
     stop_lode(c(
       "{.code {term_label(term)}} depends on more than its own row, so new rows cannot have it.",
       i = "Put fixed numbers in its place, or add the feature to {.arg data} as a column."
     ))
   }
   settled
+}
+
+# The rows of a column in which a dependence on other rows shows: its ends, extremes and first gap.
+telling_rows <- function(x) {
+  ranked <- is.null(dim(x)) && typeof(x) %in% c("logical", "integer", "double")
+  c(
+    1L,
+    NROW(x),
+    if (ranked) c(which.min(unclass(x)), which.max(unclass(x))),
+    if (is.null(dim(x)) && anyNA(x)) which.max(is.na(x))
+  )
 }
 
 some_rows <- function(columns, rows) {

@@ -66,6 +66,19 @@ new_classifier <- function(fields, class, training, method) {
   new_result(c(fields, shared), c(class, "lode_classifier"))
 }
 
+# For learners that choose features by their fit to the training rows, where an identifier wins.
+warn_of_identifiers <- function(training) {
+  nominal <- vapply(training$x, function(x) is.factor(x) && !is.ordered(x), NA)
+  values <- vapply(training$design$seen[nominal], sum, 1L)
+  identifiers <- names(values)[values > max(50, 0.9 * training$rows)]
+  if (length(identifiers) > 0) {
+    warn_lode(c(
+      "Nearly every row has a category of its own in {some(quoted(identifiers))}.",
+      i = "That fits the training rows, but no others. Leave it out, as in {.code y ~ . - id}."
+    ))
+  }
+}
+
 shown_size <- function(columns) max(200, min(2000, 1e5 %/% (columns + 1)))
 
 is_numeric_feature <- function(design) vapply(design$levels, is.null, NA)

@@ -57,6 +57,7 @@ classify_one_rule <- function(
   if (length(training$x) == 0) {
     stop_lode("{.arg formula} has no feature. Without one, use {.fn classify_majority}.")
   }
+  warn_of_identifiers(training)
   cuts <- feature_bins(training, bins, method)
   training$x <- bin_features(training$x, cuts)
   counts <- lapply(class_summaries(training), t)

@@ -11,7 +11,8 @@
 #' A nominal feature is split into two sets of levels. For up to 12 levels in a node, all splits are
 #' tried. More are ordered by their mean or their share of a class, and cut in that order. That
 #' finds the best split for a regression or two classes, unless `min_leaf` forbids it; for more
-#' classes it is a heuristic, tried for each of the eight most frequent.
+#' classes it is a heuristic, tried for each of the eight most frequent. An identifier, with a
+#' level for nearly every row, wins every such search and predicts nothing; it gets a warning.
 #'
 #' `"gain_ratio"` takes each feature's split of most gain. Among those with at least the mean gain,
 #' it chooses by the gain divided by the entropy of the sides' sizes.
@@ -114,6 +115,7 @@ classify_tree <- function(
     criterion <- "variance"
   }
   check_tree_response(training$y, training$weights, criterion)
+  warn_of_identifiers(training)
   limits <- list(
     max_depth = check_count(max_depth, 0, infinite = TRUE),
     min_split = check_count(min_split),
@@ -190,13 +192,13 @@ tree_leaves <- function(fit, new) {
   call_core(core_find_leaves, fit$nodes, split_columns(new$x, fit$ordered), new$rows)
 }
 
-leaf_shares <- function(object, new) {
+# nolint start: object_name_linter, object_length_linter.
+#' @export
+class_shares.lode_tree <- function(object, new) {
   fit <- current(object)
   (fit$counts / fit$nodes$weight)[tree_leaves(fit, new), , drop = FALSE]
 }
-
-#' @export
-class_shares.lode_tree <- leaf_shares # nolint: object_name_linter.
+# nolint end
 
 #' @rdname lode_tree
 #' @export

@@ -76,8 +76,9 @@ evaluate_classes <- function(truth, predicted, positive = NULL, ..., level = 0.9
 most_confusion_classes <- 10000
 
 count_confusion <- function(truth, predicted) {
-  if (is.numeric(truth) && is.numeric(predicted) && typeof(truth) != typeof(predicted)) {
-    # As text, the integer 100000 and the double 1e+05 would be two classes.
+  is_number <- function(x) is.numeric(x) || is.logical(x)
+  if (all(is_number(truth), is_number(predicted), typeof(truth) != typeof(predicted))) {
+    # As text, the integer 100000 and the double 1e+05 would differ, and so would 1 and TRUE.
     storage.mode(truth) <- storage.mode(predicted) <- "double"
   }
   truth <- as_class_vector(truth, "truth")

@@ -117,6 +117,7 @@ best_place <- function(values, larger) {
 
 corrected_t_test <- function(one, other, measure) {
   gaps <- one$folds[[measure]] - other$folds[[measure]]
+  gaps <- gaps[!(is.na(one$folds[[measure]]) & is.na(other$folds[[measure]]))]
   if (length(gaps) < 2 || !all(is.finite(gaps))) {
     return(NA_real_)
   }

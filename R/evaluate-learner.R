@@ -82,8 +82,10 @@ fit_on_rows <- function(task, train, learner, args, where) {
   data <- rows_of(train)
   transform <- identity
   if (!is.null(task$prepare)) {
-    transform <- in_fold(as_transform(task$prepare(data), task$formula), "`prepare`", where)
-    data <- in_fold(transform(data), "`prepare`", where)
+    kept <- c(all.vars(task$formula[[2]]), if (is.character(args[["weights"]])) args[["weights"]])
+    step <- in_fold(as_transform(task$prepare(data), kept), "`prepare`", where)
+    transform <- blind_to_response(step, task$formula, rows_of(train[1]))
+    data <- in_fold(step(data), "`prepare`", where)
   }
   if (is.numeric(args[["weights"]]) && length(args[["weights"]]) == length(task$truth)) {
     args$weights <- args$weights[train]
@@ -91,12 +93,22 @@ fit_on_rows <- function(task, train, learner, args, where) {
   if (identical(learner, stats::glm) && is.factor(task$truth) && is.null(args[["family"]])) {
     args$family <- "binomial"
   }
-  fit <- in_fold(call_learner(learner, task$formula, data, args), "The learner", where)
+  fit <- in_fold(call_learner(learner, learner_formula(task), data, args), "The learner", where)
   function(rows) {
     newdata <- in_fold(transform(rows_of(rows)), "`prepare`", where)
     raw <- in_fold(predict_despite_unseen(task, fit, data, newdata), "Prediction", where)
-    c(read_prediction(raw$value, task$truth, rows), list(unseen = rows[raw$unseen]))
+    unseen <- lapply(raw$unseen, function(places) rows[places])
+    c(read_prediction(raw$value, task$truth, rows), list(unseen = unseen))
   }
+}
+
+# Computed classes, as in `a == "yes" ~ .`, must be a factor too, or many learners regress on them.
+learner_formula <- function(task) {
+  formula <- task$formula
+  if (is.factor(task$truth) && is.call(formula[[2]])) {
+    formula[[2]] <- call("factor", formula[[2]], levels(task$truth))
+  }
+  formula
 }
 
 rows_as_table <- function(columns, rows) {
@@ -133,8 +145,8 @@ call_with_data <- function(method, first, args) {
   eval(as.call(c(quote(method), first, args)), list(method = method), parent.frame())
 }
 
-# `step` is a function of rows, or has a predict(). A response that it drops is put back.
-as_transform <- function(step, formula) {
+# `step` is a function of rows, or has a predict(). The columns named in `kept` pass unchanged.
+as_transform <- function(step, kept) {
   if (is.data.frame(step) || is.matrix(step)) {
     stop_lode(c(
       "It must return a function or a fitted step that can transform new rows too, not a table.",
@@ -147,8 +159,31 @@ as_transform <- function(step, formula) {
       stop_lode("Its step must return a table with one row for each row that it is given.")
     }
     result <- as.data.frame(result)
-    lost <- setdiff(intersect(all.vars(formula[[2]]), names(rows)), names(result))
-    result[lost] <- rows[lost]
+    columns <- intersect(kept, names(rows))
+    result[columns] <- rows[columns]
+    result
+  }
+}
+
+# `step` for test rows, which it sees with the response of the training row `known` for their own.
+blind_to_response <- function(step, formula, known) {
+  hidden <- intersect(setdiff(all.vars(formula[[2]]), all.vars(formula[[3]])), names(known))
+  function(rows) {
+    blinded <- rows
+    blinded[hidden] <- some_rows(known[hidden], rep(1L, nrow(rows)))
+    features <- function(rows) {
+      result <- step(rows)
+      result[setdiff(names(result), hidden)]
+    }
+    result <- features(blinded)
+    # A step that draws random numbers differs from itself, which proves nothing.
+    if (!identical(features(rows), result) && identical(features(blinded), result)) {
+      stop_lode(c(
+        "Its step makes features of the response {some(quoted(hidden))}, which new rows lack.",
+        i = "Fit it to the other columns only."
+      ))
+    }
+    result[hidden] <- rows[hidden]
     result
   }
 }

@@ -52,13 +52,18 @@ as_probability_matrix <- function(prob, truth, positive) {
     prob <- if (place == 2) cbind(1 - prob, prob) else cbind(prob, 1 - prob)
     colnames(prob) <- levels(truth)
   }
-  if (is.null(colnames(prob)) && ncol(prob) != nlevels(truth)) {
+  check_class_columns(prob, truth)
+  prob
+}
+
+check_class_columns <- function(prob, truth) {
+  lacks_other <- ncol(prob) == 1 && any(prob != 1)
+  if (lacks_other || (is.null(colnames(prob)) && ncol(prob) != nlevels(truth))) {
     stop_lode(c(
       "{.arg prob} must have a column for each class: {some(quoted(levels(truth)))}.",
       i = "If there are more classes, name the columns or make {.arg truth} a factor with all."
     ))
   }
-  prob
 }
 
 new_loss <- function(truth, prob, rows) {

@@ -50,6 +50,9 @@ as_class_vector <- function(x, arg, rows = length(x)) {
     stop_lode("{.arg {arg}} is missing.")
   }
   check_row_vector(x, arg, rows)
+  if (is.factor(x)) {
+    x <- as_categories(x)
+  }
   if (anyNA(unclass(x))) {
     stop_lode("{.arg {arg}} is missing in {name_rows(is.na(x))}. Leave out or fill in such rows.")
   }

@@ -12,7 +12,8 @@
 #' | `rae` | Relative absolute error | `sum(abs(p - a)) / sum(abs(m - a))` |
 #' | `correlation` | Correlation coefficient | `cor(p, a)` |
 #'
-#' A measure whose denominator is 0 is `NA`.
+#' A measure whose denominator is 0 is `NA`, and so is the correlation in
+#' [leave-one-out][lode_validation].
 #'
 #' @param truth A numeric vector of actual values, or a result of [cross_validate()], whose first
 #'   repetition is used, with each fold's own training mean.
@@ -36,7 +37,11 @@ evaluate_numeric <- function(truth, predicted, train = NULL) {
       stop_lode("Leave out {.arg train}: a cross-validation has the mean of each fold.")
     }
     held <- held_out_predictions(truth, "number")
-    return(new_errors(held$truth, held$predicted, held$baseline))
+    errors <- new_errors(held$truth, held$predicted, held$baseline)
+    if (has_uniform_folds(held)) {
+      errors$correlation <- NA_real_
+    }
+    return(errors)
   }
   truth <- as_number_vector(truth, "truth")
   predicted <- as_number_vector(predicted, "predicted", length(truth))

@@ -1,24 +1,37 @@
 # Getting predictions out of any package's model, in one form.
 
 # If the model stops at a category that no training row had, the commonest one stands in for it.
-# Returns the prediction as `value`, and the places of such rows as `unseen`.
+# Returns the prediction as `value`, and for each such column the places of these rows as `unseen`.
 predict_despite_unseen <- function(task, fit, data, newdata) {
   run <- task$predict %||% function(fit, newdata) predict_any_model(fit, newdata, task)
   tryCatch(list(value = run(fit, newdata)), error = function(error) {
-    features <- all.vars(task$formula[[3]])
-    nominal <- setdiff(names(Filter(is.factor, data)), all.vars(task$formula[[2]]))
-    unseen <- logical(nrow(newdata))
-    for (name in if ("." %in% features) nominal else intersect(nominal, features)) {
-      counts <- table(data[[name]])
-      new <- !newdata[[name]] %in% c(names(counts)[counts > 0], NA)
-      newdata[[name]][new] <- names(which.max(counts))
-      unseen <- unseen | new
+    unseen <- list()
+    for (name in nominal_inputs(task$formula, data)) {
+      seen <- sort(unique(data[[name]]))
+      new <- which(!newdata[[name]] %in% seen & !is.na(newdata[[name]]))
+      if (length(new) > 0 && length(seen) > 0) {
+        newdata[[name]][new] <- seen[which.max(tabulate(match(data[[name]], seen)))]
+        unseen[[name]] <- new
+      }
     }
-    if (!any(unseen)) {
+    if (length(unseen) == 0) {
       stop(error)
     }
-    list(value = run(fit, newdata), unseen = which(unseen))
+    list(value = run(fit, newdata), unseen = unseen)
   })
+}
+
+# The columns among the features that are factors, or that the formula makes factors of.
+nominal_inputs <- function(formula, data) {
+  features <- all.vars(formula[[3]])
+  factors <- setdiff(names(Filter(is.factor, data)), all.vars(formula[[2]]))
+  made <- lapply(formula_parts(formula[[3]]), function(part) {
+    if (calls_one_of(part$term, c("factor", "as.factor", "ordered"))) term_label(part$term[[2]])
+  })
+  union(
+    if ("." %in% features) factors else intersect(factors, features),
+    intersect(unlist(made), names(data))
+  )
 }
 
 # Packages disagree on how predict() is asked for classes and for probabilities.
@@ -29,6 +42,12 @@ predict_any_model <- function(fit, newdata, task) {
   }
   if (!is.factor(task$truth)) {
     return(ask())
+  }
+  if (identical(class(fit), "lm")) {
+    stop_lode(c(
+      "{.fn lm} predicts numbers, but the response holds classes.",
+      i = "Use {.fn glm}. To regress on zeros and ones, set {.code measures = \"rmse\"}."
+    ))
   }
   if (inherits(fit, "lode_classifier") && !is.null(fit[["classes"]])) {
     return(list(class = ask(), prob = if (task$wants_prob) ask(type = "prob")))

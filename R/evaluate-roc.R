@@ -43,6 +43,12 @@ evaluate_roc <- function(truth, score, positive = NULL, ..., level = 0.95) {
   level <- check_open_share(level)
   if (!missing(truth) && inherits(truth, "lode_validation") && missing(score)) {
     held <- held_out_predictions(truth, "prob")
+    if (has_uniform_folds(held)) {
+      warn_lode(c(
+        "Some folds have only one class, so the pooled curve and its AUC may be far too low.",
+        i = "Use stratified folds, and no more than the rarest class has rows."
+      ))
+    }
     return(evaluate_roc(held$truth, held$prob, positive %||% held$positive, level = level))
   }
   truth <- as_class_vector(truth, "truth")

@@ -111,3 +111,71 @@ repeat_split <- function(repeats, rows, draw) {
   }
   replicate(repeats, draw())
 }
+
+# The `test` rows of each split, its `repetition` and `fold`, and the `kind` of all in words. The
+# other rows train.
+as_splits <- function(folds, repeats, truth) {
+  rows <- length(truth)
+  drawn <- is.numeric(folds) && length(folds) == 1
+  if (check_count(repeats) > 1 && !drawn) {
+    stop_lode("{.arg repeats} needs folds that are drawn at random: give a number as {.arg folds}.")
+  }
+  if (drawn) {
+    folds <- draw_splits(folds, repeats, truth)
+  } else if (identical(folds, "loo")) {
+    folds <- seq_len(rows)
+  }
+  if (!is.atomic(folds) || NROW(folds) != rows || NCOL(folds) == 0) {
+    stop_lode(c(
+      "{.arg folds} must be a number, \"loo\", or the fold of each of the {big(rows)} rows.",
+      i = "It is {describe(folds)}."
+    ))
+  }
+  parts <- lapply(seq_len(NCOL(folds)), function(j) {
+    test_rows_by_fold(if (is.matrix(folds)) folds[, j] else folds)
+  })
+  list(
+    test = unname(do.call(c, parts)),
+    repetition = rep(seq_along(parts), lengths(parts)),
+    fold = unlist(lapply(parts, attr, "fold")),
+    kind = describe_splits(lengths(parts), rows, drawn)
+  )
+}
+
+draw_splits <- function(folds, repeats, truth) {
+  if (length(truth) < 2) {
+    stop_lode("{.arg data} must have at least 2 rows.")
+  }
+  if (isTRUE(folds > 0 && folds < 1)) {
+    split_holdout(truth, folds, repeats = repeats)
+  } else {
+    split_folds(truth, check_count(folds, min = 2), repeats = repeats)
+  }
+}
+
+test_rows_by_fold <- function(folds) {
+  labels <- as_labels(folds, length(folds), "folds")
+  if (length(labels$numbers) < 2) {
+    stop_lode("{.arg folds} must leave some rows to train on and some to test on.")
+  }
+  if (is.logical(folds)) {
+    return(structure(list(which(!unname(folds))), fold = 1L))
+  }
+  tests <- split(seq_along(folds), new_factor(labels$codes, label_text(labels)))
+  structure(tests, fold = labels$names %||% as.integer(labels$numbers))
+}
+
+describe_splits <- function(counts, rows, drawn) {
+  kind <- if (counts[1] == rows) {
+    "leave-one-out"
+  } else if (counts[1] == 1) {
+    "holdout"
+  } else {
+    paste0(counts[1], "-fold cross-validation")
+  }
+  paste0(
+    if (drawn && counts[1] < rows) "stratified ",
+    kind,
+    if (length(counts) > 1) paste(", repeated", length(counts), "times")
+  )
+}

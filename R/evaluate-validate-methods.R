@@ -2,7 +2,9 @@
 #'
 #' Methods for the result of [cross_validate()]. [evaluate_classes()], [evaluate_roc()],
 #' [evaluate_loss()] and [evaluate_numeric()] take it too, and judge the held-out predictions of its
-#' first repetition.
+#' first repetition. They pool the folds, which lowers the AUC and the correlation a little, or much
+#' if some fold has the same response in all its rows, as in leave-one-out. [evaluate_roc()] then
+#' warns, and [evaluate_numeric()] gives no correlation.
 #'
 #' @param x,object A result of [cross_validate()]. Its table `predictions` has every held-out
 #'   prediction with the number of its `row`, and the matrix `prob` their probabilities.
@@ -32,6 +34,18 @@ describe_validation <- function(fit) {
   paste0(upper_first(fit$kind), ": ", fit$response, ", ", counted(fit$rows, "row"))
 }
 
+describe_unpooled <- function(fit) {
+  measure <- if (is.factor(fit$predictions$truth)) "auc" else "correlation"
+  if (anyNA(fit$measures$pooled[fit$measures$measure == measure]) || all(fit$folds$test == 1)) {
+    paste0(" The ", measure_title(measure), " needs folds whose rows differ, and is not pooled.")
+  }
+}
+
+# Whether some of several folds of `held` predictions have the same response in all their rows.
+has_uniform_folds <- function(held) {
+  varies(held$fold) && !all(vapply(split(unclass(held$truth), held$fold), varies, NA))
+}
+
 #' @export
 print.lode_validation <- function(x, ...) {
   fit <- current(x)
@@ -47,6 +61,7 @@ print.lode_validation <- function(x, ...) {
     } else {
       "Estimates are those of all predictions pooled."
     },
+    if (several) describe_unpooled(fit),
     if (any(shown$measure %in% c("precision", "recall", "f", "auc"))) {
       paste0(" Precision, recall, F and AUC: ", describe_positive(fit$positive), ".")
     }

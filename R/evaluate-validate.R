@@ -8,10 +8,11 @@
 #' and so do [lm()], [glm()] (logistic by default, for two classes), `rpart::rpart()`,
 #' `e1071::svm()`, `e1071::naiveBayes()`, `MASS::lda()` and whatever else answers `predict()` in the
 #' usual ways. Text columns reach it as factors. A numeric response makes it a regression, unless it
-#' has only the values 0 and 1 or `measures` are those of classes.
+#' has only the values 0 and 1 or `measures` are those of classes. Classes reach it as a factor.
 #'
 #' If a model stops at a category that no training row had, the commonest category of the training
-#' rows stands in for it, with a warning. lode's own classifiers never stop at one.
+#' rows stands in for it, with a warning that names the rows. They stay in the measures, so that all
+#' learners are tested on the same rows. lode's own classifiers never stop at such a category.
 #'
 #' @section Measures:
 #' | For | Measures | Defined in |
@@ -27,8 +28,14 @@
 #' A measure's `estimate` is its mean over the folds, and `sd` their standard deviation. `pooled` is
 #' the measure of all predictions of a repetition taken together, averaged over the repetitions. It
 #' is also the `estimate` where the folds cannot give one: in leave-one-out, and if the measure is
-#' undefined in some fold. `sd` is then `NA`. A pooled AUC compares the scores of different models,
-#' which makes it too low in leave-one-out; use ten folds for it.
+#' undefined in some fold. `sd` is then `NA`. A fold whose rows have one class defines no `kappa` or
+#' `mcc`, and one without a positive row no `precision`, `recall` or `f`.
+#'
+#' `auc` and `correlation` compare rows with each other, and pooling the predictions of different
+#' models lowers them: in leave-one-out, guessing would get an AUC of 0. So their `estimate` is
+#' always the mean over the folds whose rows differ in the response, and leave-one-out has none.
+#' They have a `pooled` value only if that is so in every fold. A constant prediction has the
+#' correlation 0.
 #'
 #' @param formula A formula, such as `Species ~ .`.
 #' @param data A data frame.
@@ -48,7 +55,8 @@
 #' @param prepare A function that fits a preprocessing step to the training rows, so that nothing
 #'   leaks from the test rows. It returns a function of rows, or an object with a `predict()`
 #'   method, as [find_scaling()] and [prcomp()] do. What that makes of the training and test rows
-#'   replaces them; the response is kept.
+#'   replaces them. The response and a column of `weights` are kept as they are, and a step that
+#'   makes features of the test rows' response is refused.
 #' @param predict A function of a model and new rows, for models that predict in another way. It
 #'   returns classes, numbers, probabilities (a matrix with a column for each class, or those of the
 #'   second of two classes), or a list of `class` and `prob`.
@@ -88,74 +96,6 @@ cross_validate <- function(
   validate_learner(task, splits, learner, list(...), training = check_flag(training))
 }
 
-# The `test` rows of each split, its `repetition` and `fold`, and the `kind` of all in words. The
-# other rows train.
-as_splits <- function(folds, repeats, truth) {
-  rows <- length(truth)
-  drawn <- is.numeric(folds) && length(folds) == 1
-  if (check_count(repeats) > 1 && !drawn) {
-    stop_lode("{.arg repeats} needs folds that are drawn at random: give a number as {.arg folds}.")
-  }
-  if (drawn) {
-    folds <- draw_splits(folds, repeats, truth)
-  } else if (identical(folds, "loo")) {
-    folds <- seq_len(rows)
-  }
-  if (!is.atomic(folds) || NROW(folds) != rows || NCOL(folds) == 0) {
-    stop_lode(c(
-      "{.arg folds} must be a number, \"loo\", or the fold of each of the {big(rows)} rows.",
-      i = "It is {describe(folds)}."
-    ))
-  }
-  parts <- lapply(seq_len(NCOL(folds)), function(j) {
-    test_rows_by_fold(if (is.matrix(folds)) folds[, j] else folds)
-  })
-  list(
-    test = unname(do.call(c, parts)),
-    repetition = rep(seq_along(parts), lengths(parts)),
-    fold = unlist(lapply(parts, attr, "fold")),
-    kind = describe_splits(lengths(parts), rows, drawn)
-  )
-}
-
-draw_splits <- function(folds, repeats, truth) {
-  if (length(truth) < 2) {
-    stop_lode("{.arg data} must have at least 2 rows.")
-  }
-  if (isTRUE(folds > 0 && folds < 1)) {
-    split_holdout(truth, folds, repeats = repeats)
-  } else {
-    split_folds(truth, check_count(folds, min = 2), repeats = repeats)
-  }
-}
-
-test_rows_by_fold <- function(folds) {
-  labels <- as_labels(folds, length(folds), "folds")
-  if (length(labels$numbers) < 2) {
-    stop_lode("{.arg folds} must leave some rows to train on and some to test on.")
-  }
-  if (is.logical(folds)) {
-    return(structure(list(which(!unname(folds))), fold = 1L))
-  }
-  tests <- split(seq_along(folds), new_factor(labels$codes, label_text(labels)))
-  structure(tests, fold = labels$names %||% as.integer(labels$numbers))
-}
-
-describe_splits <- function(counts, rows, drawn) {
-  kind <- if (counts[1] == rows) {
-    "leave-one-out"
-  } else if (counts[1] == 1) {
-    "holdout"
-  } else {
-    paste0(counts[1], "-fold cross-validation")
-  }
-  paste0(
-    if (drawn && counts[1] < rows) "stratified ",
-    kind,
-    if (length(counts) > 1) paste(", repeated", length(counts), "times")
-  )
-}
-
 # `thin(train)` may choose among a split's training rows; `of` ends the name of a fold.
 validate_learner <- function(
   task,
@@ -189,12 +129,21 @@ validate_learner <- function(
 # The measures of `run`: the `predicted` values of `rows`, and their `prob` or their `baseline`.
 score_rows <- function(task, rows, run) {
   if (!is.factor(task$truth)) {
-    return(numeric_measures(task$truth[rows], run$predicted, run$baseline))
+    scores <- numeric_measures(task$truth[rows], run$predicted, run$baseline)
+    if (is.na(scores[["correlation"]]) && varies(task$truth[rows])) {
+      scores[["correlation"]] <- 0
+    }
+    return(scores)
   }
   codes <- .subset(task$truth, rows)
   count <- function(codes) as.double(tabulate(codes, nlevels(task$truth)))
   right <- count(codes[codes == run$predicted])
   scores <- class_measures(right, count(codes), count(run$predicted), task$positive)
+  # On such rows even a perfect classifier could not score.
+  scores[c(
+    if (!varies(codes)) c("kappa", "mcc"),
+    if (is.na(scores[["recall"]])) c("precision", "f")
+  )] <- NA
   if (!task$wants_prob || is.null(run$prob)) {
     return(scores)
   }
@@ -206,6 +155,8 @@ score_rows <- function(task, rows, run) {
     informational_loss = mean(losses$informational)
   )
 }
+
+varies <- function(x) any(x != x[1])
 
 # The predictions of several runs, as those of one.
 join_runs <- function(runs) {
@@ -220,7 +171,8 @@ join_runs <- function(runs) {
 
 new_validation <- function(task, splits, runs) {
   joined <- join_runs(runs)
-  measures <- reported_measures(task, !is.null(joined$prob))
+  mixed <- vapply(splits$test, function(rows) varies(.subset(task$truth, rows)), NA)
+  measures <- reported_measures(task, !is.null(joined$prob), any(mixed))
   by_run <- function(scores) {
     values <- vapply(scores, `[`, numeric(length(measures)), measures)
     matrix(values, ncol = length(measures), byrow = TRUE, dimnames = list(NULL, measures))
@@ -230,13 +182,14 @@ new_validation <- function(task, splits, runs) {
     if (length(part) == 1) {
       return(runs[[part]]$scores)
     }
-    score_rows(task, unlist(splits$test[part]), join_runs(runs[part]))
+    scores <- score_rows(task, unlist(splits$test[part]), join_runs(runs[part]))
+    if (all(mixed[part])) scores else replace(scores, pairwise_measures, NA)
   }))
   own <- if (!is.null(runs[[1]]$own)) by_run(lapply(runs, `[[`, "own"))
   tested <- lengths(splits$test)
   sizes <- list(train = vapply(runs, `[[`, 1L, "train"), test = tested)
   own_columns <- if (!is.null(own)) stats::setNames(matrix_columns(own), paste0("train_", measures))
-  warn_of_unseen(unlist(lapply(runs, `[[`, "unseen")))
+  warn_of_unseen(lapply(runs, `[[`, "unseen"))
   new_result(
     list(
       measures = summarise_scores(scores, pooled, own, by_fold = any(tested > 1)),
@@ -258,7 +211,10 @@ new_validation <- function(task, splits, runs) {
   )
 }
 
-reported_measures <- function(task, has_prob) {
+# Measures that compare rows with each other, which needs one model for all of them.
+pairwise_measures <- c("auc", "correlation")
+
+reported_measures <- function(task, has_prob, has_mixed_fold) {
   inputs <- if (is.factor(task$truth)) c("class", if (has_prob) "prob") else "number"
   possible <- names(measure_inputs)[measure_inputs %in% inputs]
   lacking <- setdiff(c(task$by, task$measures), possible)
@@ -268,14 +224,28 @@ reported_measures <- function(task, has_prob) {
       i = "Choose another measure, or give a {.arg predict} function that returns them."
     ))
   }
-  task$measures %||% possible
+  if (has_mixed_fold) {
+    return(task$measures %||% possible)
+  }
+  lacking <- intersect(c(task$by, task$measures), pairwise_measures)
+  if (length(lacking) > 0) {
+    stop_lode(c(
+      "{quoted(lacking[1])} needs a fold whose test rows differ in the response, but none does.",
+      i = "Use larger folds, or another measure."
+    ))
+  }
+  task$measures %||% setdiff(possible, pairwise_measures)
 }
 
 summarise_scores <- function(scores, pooled, own, by_fold) {
-  means <- unname(colMeans(scores))
+  over_folds <- function(summarise) {
+    of <- function(j) summarise(scores[, j], na.rm = colnames(scores)[j] %in% pairwise_measures)
+    vapply(seq_len(ncol(scores)), of, 1)
+  }
+  means <- over_folds(mean)
   pooled <- unname(colMeans(pooled))
   usable <- by_fold & !is.na(means)
-  spread <- unname(apply(scores, 2, stats::sd))
+  spread <- over_folds(stats::sd)
   new_table(c(
     list(
       measure = colnames(scores),
@@ -301,11 +271,14 @@ prediction_table <- function(task, splits, joined) {
   ))
 }
 
-warn_of_unseen <- function(rows) {
+# For each run, the rows with an unseen category in each column.
+warn_of_unseen <- function(unseen) {
+  rows <- sort(unique(unlist(unseen)))
   if (length(rows) > 0) {
     warn_lode(c(
       "The model could not predict a category that its training rows lacked.",
-      i = "The commonest category stood in for it in these rows: {some(sort(unique(rows)))}."
+      i = "The commonest category stood in for it in these rows: {some(rows)}.",
+      i = "Columns: {some(quoted(unique(unlist(lapply(unseen, names)))))}. Join rare categories."
     ))
   }
 }

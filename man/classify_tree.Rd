@@ -80,7 +80,8 @@ feature, then to the lower threshold.
 A nominal feature is split into two sets of levels. For up to 12 levels in a node, all splits are
 tried. More are ordered by their mean or their share of a class, and cut in that order. That
 finds the best split for a regression or two classes, unless \code{min_leaf} forbids it; for more
-classes it is a heuristic, tried for each of the eight most frequent.
+classes it is a heuristic, tried for each of the eight most frequent. An identifier, with a
+level for nearly every row, wins every such search and predicts nothing; it gets a warning.
 
 \code{"gain_ratio"} takes each feature's split of most gain. Among those with at least the mean gain,
 it chooses by the gain divided by the entropy of the sides' sizes.

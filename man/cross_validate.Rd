@@ -47,7 +47,8 @@ training rows; the measures are not weighted.}
 \item{prepare}{A function that fits a preprocessing step to the training rows, so that nothing
 leaks from the test rows. It returns a function of rows, or an object with a \code{predict()}
 method, as \code{\link[=find_scaling]{find_scaling()}} and \code{\link[=prcomp]{prcomp()}} do. What that makes of the training and test rows
-replaces them; the response is kept.}
+replaces them. The response and a column of \code{weights} are kept as they are, and a step that
+makes features of the test rows' response is refused.}
 
 \item{predict}{A function of a model and new rows, for models that predict in another way. It
 returns classes, numbers, probabilities (a matrix with a column for each class, or those of the
@@ -68,10 +69,11 @@ function runs holdouts, leave-one-out and splits of your own.
 and so do \code{\link[=lm]{lm()}}, \code{\link[=glm]{glm()}} (logistic by default, for two classes), \code{rpart::rpart()},
 \code{e1071::svm()}, \code{e1071::naiveBayes()}, \code{MASS::lda()} and whatever else answers \code{predict()} in the
 usual ways. Text columns reach it as factors. A numeric response makes it a regression, unless it
-has only the values 0 and 1 or \code{measures} are those of classes.
+has only the values 0 and 1 or \code{measures} are those of classes. Classes reach it as a factor.
 
 If a model stops at a category that no training row had, the commonest category of the training
-rows stands in for it, with a warning. lode's own classifiers never stop at one.
+rows stands in for it, with a warning that names the rows. They stay in the measures, so that all
+learners are tested on the same rows. lode's own classifiers never stop at such a category.
 }
 
 \section{Measures}{
@@ -90,8 +92,14 @@ compare with the mean of each fold's own training rows.
 A measure's \code{estimate} is its mean over the folds, and \code{sd} their standard deviation. \code{pooled} is
 the measure of all predictions of a repetition taken together, averaged over the repetitions. It
 is also the \code{estimate} where the folds cannot give one: in leave-one-out, and if the measure is
-undefined in some fold. \code{sd} is then \code{NA}. A pooled AUC compares the scores of different models,
-which makes it too low in leave-one-out; use ten folds for it.
+undefined in some fold. \code{sd} is then \code{NA}. A fold whose rows have one class defines no \code{kappa} or
+\code{mcc}, and one without a positive row no \code{precision}, \code{recall} or \code{f}.
+
+\code{auc} and \code{correlation} compare rows with each other, and pooling the predictions of different
+models lowers them: in leave-one-out, guessing would get an AUC of 0. So their \code{estimate} is
+always the mean over the folds whose rows differ in the response, and leave-one-out has none.
+They have a \code{pooled} value only if that is so in every fold. A constant prediction has the
+correlation 0.
 }
 
 \examples{

@@ -40,7 +40,8 @@ evaluate_bias_variance(
 \item{prepare}{A function that fits a preprocessing step to the training rows, so that nothing
 leaks from the test rows. It returns a function of rows, or an object with a \code{predict()}
 method, as \code{\link[=find_scaling]{find_scaling()}} and \code{\link[=prcomp]{prcomp()}} do. What that makes of the training and test rows
-replaces them; the response is kept.}
+replaces them. The response and a column of \code{weights} are kept as they are, and a step that
+makes features of the test rows' response is refused.}
 
 \item{predict}{A function of a model and new rows, for models that predict in another way. It
 returns classes, numbers, probabilities (a matrix with a column for each class, or those of the

@@ -49,7 +49,8 @@ With predictions \eqn{p}, actual values \eqn{a} and the mean \eqn{m} of the \str
 }
 
 
-A measure whose denominator is 0 is \code{NA}.
+A measure whose denominator is 0 is \code{NA}, and so is the correlation in
+\link[=lode_validation]{leave-one-out}.
 }
 \examples{
 evaluate_numeric(truth = c(1, 5, 7, 7), predicted = c(2, 4, 6, 9), train = 4)

@@ -47,7 +47,9 @@ repetition: \code{.pred}, or \code{.pred_class} and the probabilities. A holdout
 \description{
 Methods for the result of \code{\link[=cross_validate]{cross_validate()}}. \code{\link[=evaluate_classes]{evaluate_classes()}}, \code{\link[=evaluate_roc]{evaluate_roc()}},
 \code{\link[=evaluate_loss]{evaluate_loss()}} and \code{\link[=evaluate_numeric]{evaluate_numeric()}} take it too, and judge the held-out predictions of its
-first repetition.
+first repetition. They pool the folds, which lowers the AUC and the correlation a little, or much
+if some fold has the same response in all its rows, as in leave-one-out. \code{\link[=evaluate_roc]{evaluate_roc()}} then
+warns, and \code{\link[=evaluate_numeric]{evaluate_numeric()}} gives no correlation.
 }
 \examples{
 set.seed(1)

@@ -10,24 +10,28 @@ labelled_rows <- function(n, d, classes, sd, nominal = 0) {
   data
 }
 
-# Fit and prediction. class::knn() lets rows within 0.01% of the k-th distance vote too, so the
-# answer is the accuracy to two digits.
+# Fit and prediction. class::knn() lets rows within 0.01% of the k-th squared distance vote too, and
+# breaks tied votes at random. So predictions are compared where the sixth row is `clear` of that.
 knn <- function(n, queries, d, sd, target = 10, within = NULL) {
-  answer <- function(right) round(mean(right), 2)
+  answer <- function(result) as.character(result$class)[result$clear]
   list(
     target = target,
     within = within,
     needs = "class",
     input = function() {
       data <- labelled_rows(n + queries, d, 2, sd)
-      list(train = data[seq_len(n), ], new = data[-seq_len(n), ])
+      input <- list(train = data[seq_len(n), ], new = data[-seq_len(n), ])
+      far <- lode::find_nearest(input$train[seq_len(d)], input$new[seq_len(d)], 6)$distance
+      c(input, list(clear = far[, 6]^2 > 1.0002 * far[, 5]^2))
     },
     lode = list(answer = answer, run = function(input) {
-      stats::predict(lode::classify_knn(y ~ ., input$train, 5), input$new) == input$new$y
+      fit <- lode::classify_knn(y ~ ., input$train, 5)
+      list(class = stats::predict(fit, input$new), clear = input$clear)
     }),
     peers = list(
       "class::knn" = list(answer = answer, run = function(input) {
-        class::knn(input$train[seq_len(d)], input$new[seq_len(d)], input$train$y, 5) == input$new$y
+        class <- class::knn(input$train[seq_len(d)], input$new[seq_len(d)], input$train$y, 5)
+        list(class = class, clear = input$clear)
       })
     )
   )

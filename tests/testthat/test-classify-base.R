@@ -110,3 +110,25 @@ test_that("bad input is named", {
   expect_lode_error(fit(costs = diag(3)), "2 by 2")
   expect_lode_error(predict(fit()), "`newdata` is missing")
 })
+
+test_that("a feature that looks at other rows is refused, also in sorted data", {
+  data <- data.frame(x = 1:9, gap = c(1:4, NA, 6:9), y = 1:9 > 4)
+  for (formula in c(
+    y ~ I(x > mean(x)),
+    y ~ I(x >= median(x)),
+    y ~ I(x / max(x)),
+    y ~ ifelse(is.na(gap), mean(gap, na.rm = TRUE), gap)
+  )) {
+    expect_lode_error(classify_majority(formula, data), "its own row")
+  }
+  expect_no_error(classify_majority(y ~ poly(x, sqrt(x)) + cut(gap, c(0, 3, 9)) + factor(x), data))
+})
+
+test_that("times are not taken for dates, and nameless columns and identifiers are named", {
+  data <- data.frame(day = as.Date("2020-01-01") + 1:60, id = paste(1:60), y = 1:60 > 30)
+  fit <- classify_bayes(y ~ day, data)
+  expect_lode_error(predict(fit, data.frame(day = as.POSIXct(data$day))), "must hold dates")
+  expect_lode_error(classify_bayes(y ~ ., setNames(data, c("", "id", "y"))), "no name: 1")
+  expect_warning(classify_tree(y ~ ., data), "own in \"id\"", class = "lode_warning")
+  expect_warning(classify_one_rule(y ~ ., data), "own in \"id\"", class = "lode_warning")
+})

@@ -327,9 +327,9 @@ test_that("bad arguments and damaged trees are refused", {
     classify_tree(I(mpg * 1e130) ~ wt, mtcars, weights = rep(1e99, 32)),
     "overflows"
   )
-  many <- data.frame(x = 1:1001, y = factor(1:1001))
+  many <- data.frame(x = 1:1001, y = factor(1:1001), z = 0)
   expect_lode_error(classify_tree(y ~ x, many), "1,000 classes")
-  expect_lode_error(classify_tree(x ~ y, many, trace = TRUE), "at most 1,000")
+  expect_lode_error(classify_tree(x ~ z, many, trace = TRUE), "at most 1,000")
   expect_lode_error(predict(classify_tree(mpg ~ ., mtcars), mtcars, "prob"), "no classes")
 
   fit <- grow(prune = 0.05)

@@ -61,7 +61,7 @@ test_that("bad classes are named", {
   expect_lode_error(evaluate_classes(1:3, 1:2), "`predicted` must have 3 values, but has 2")
   expect_lode_error(evaluate_classes(c("a", NA), 1:2), "`truth` is missing in row 2")
   expect_lode_error(evaluate_classes(0:1, c(0.2, 0.9)), "must hold classes, but has fractions")
-  expect_lode_error(evaluate_classes(0:1, c(TRUE, FALSE)), "no class in common")
+  expect_lode_error(evaluate_classes(c("n", "y"), c(TRUE, FALSE)), "no class in common")
   expect_lode_error(evaluate_classes(0:1, 0:1, "yes"), "`positive` must be one of")
   expect_lode_error(evaluate_classes(0:1), "Give `predicted` too")
   expect_lode_error(evaluate_classes(-diag(2)), "none negative")
@@ -114,4 +114,12 @@ test_that("numeric measures of many rows are right on any thread count", {
   fit <- evaluate_numeric(truth, predicted, 0)
   expect_equal(c(fit$correlation, fit$mae), c(cor(truth, predicted), mean(abs(truth - predicted))))
   expect_reproducible(function() evaluate_numeric(truth, predicted, 0))
+})
+
+test_that("TRUE is the class 1, and a level NA is missing", {
+  expect_equal(evaluate_classes(c(1, 0, 1), c(TRUE, FALSE, FALSE))$recall, 0.5)
+  gap <- addNA(factor(c("a", "b", NA)))
+  expect_lode_error(evaluate_classes(gap, c("a", "b", "b")), "missing in row 3")
+  expect_lode_error(evaluate_roc(gap, 1:3), "missing in row 3")
+  expect_lode_error(evaluate_loss(c(1, 1), c(0.9, 0.8)), "a factor with all")
 })

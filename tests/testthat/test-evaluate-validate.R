@@ -234,3 +234,52 @@ test_that("bias and variance follow their definitions and add up to the error", 
   expect_equal(tree$fit$error, 1 - tree$pooled[["accuracy"]])
   expect_equal(tree$fit$bias, mean(rowSums((votes - diag(3)[iris$Species, ])^2)) / 2)
 })
+
+test_that("the AUC and the correlation are not pooled over different models", {
+  guess <- function(...) cross_validate(Species ~ ., virginica_table, classify_majority, ...)
+  alone <- guess(folds = "loo")
+  expect_false("auc" %in% tidy(alone)$measure)
+  expect_warning(evaluate_roc(alone), "far too low", class = "lode_warning")
+  expect_lode_error(guess(folds = "loo", measures = "auc"), "differ in the response")
+  sparse <- tidy(guess(folds = 0:149 %% 75, measures = "auc"))
+  expect_equal(unlist(sparse[-1]), c(estimate = 0.5, sd = 0, pooled = NA))
+
+  mean_alone <- cross_validate(mpg ~ 1, mtcars, lm, folds = "loo")
+  expect_false("correlation" %in% tidy(mean_alone)$measure)
+  expect_identical(evaluate_numeric(mean_alone)$correlation, NA_real_)
+  expect_equal(glance(cross_validate(mpg ~ 1, mtcars, lm, folds = 0:31 %% 4))$correlation, 0)
+})
+
+test_that("a perfect classifier scores 1 when a class is rarer than the folds", {
+  rare <- data.frame(x = c(1:95, 201:205), y = 1:100 > 95)
+  cv <- cross_validate(y ~ x, rare, classify_tree, folds = 0:99 %% 10)
+  expect_equal(tidy(cv)$estimate[1:7], rep(1, 7))
+  alarm <- function(fit, rows) rep(TRUE, nrow(rows))
+  always <- cross_validate(y ~ x, rare, classify_majority, folds = 0:99 %% 10, predict = alarm)
+  expect_equal(glance(always)$f, 10 / 105)
+})
+
+test_that("preprocessing neither changes the response and weights nor reads the test response", {
+  data <- transform(mtcars[c("mpg", "wt", "hp")], w = 1:32)
+  run <- function(...) glance(cross_validate(mpg ~ ., data, ..., folds = 0:31 %% 4))
+  expect_equal(run(lm, prepare = find_scaling), run(lm))
+  squared <- function(train) function(rows) rows^2
+  stump <- function(...) run(classify_tree, weights = "w", max_depth = 0, ...)
+  expect_equal(stump(prepare = squared), stump())
+  expect_lode_error(run(lm, prepare = prcomp), "features of the response \"mpg\"")
+  noisy <- function(train) function(rows) rows + rnorm(nrow(rows), sd = 1e-12)
+  expect_equal(run(lm, prepare = noisy), run(lm))
+})
+
+test_that("classes reach a learner as a factor, and lm() is not taken for a classifier", {
+  expect_lode_error(suppressWarnings(cross_validate(am ~ wt, mtcars, lm)), "predicts numbers")
+  skip_if_not_installed("e1071")
+  run <- function(formula, data) tidy(cross_validate(formula, data, e1071::svm, folds = 0:149 %% 3))
+  expect_equal(run(Species == "virginica" ~ ., iris), run(Species ~ ., virginica_table))
+})
+
+test_that("a rare value of a factor that the formula makes does not stop the evaluation", {
+  train <- mtcars$carb < 8
+  expect_warning(cv <- cross_validate(mpg ~ factor(carb), mtcars, lm, folds = train), "\"carb\"")
+  expect_equal(cv$predictions$predicted, mean(mtcars$mpg[mtcars$carb == 2]))
+})
