@@ -15,8 +15,12 @@
 #'
 #' Numeric columns count in their own units, and differences well below `acuity` go unnoticed. Scale
 #' them alike, and choose `acuity` near the spread that a cluster should have. The tree may take up
-#' to 2 GB. On many numeric rows it grows long, useless chains, and time then rises with the square
-#' of the rows: set `prune = TRUE`. Sorted rows give a poor tree, and slowly: shuffle them.
+#' to 2 GB. Sorted rows give a poor tree: shuffle them.
+#'
+#' Pruning keeps the tree small. An inner node becomes a leaf again when no move reaches `cutoff`.
+#' The root is never pruned, but takes no more children than could reach `cutoff` if each were
+#' perfect; there is a warning if that stops a row. Without pruning, or with a `cutoff` of 0,
+#' numeric rows grow long, useless chains, and time can rise with the square of the rows.
 #'
 #' @inheritSection evaluate_utility Conventions
 #' @section Steps:
@@ -30,8 +34,8 @@
 #' @param ... Must be empty, so the arguments after it have to be named.
 #' @param depth A whole number or `Inf`: the level of the tree whose nodes are the clusters. 1 takes
 #'   the root's children, `Inf` the leaves.
-#' @param prune `TRUE` or `FALSE`: whether `cutoff` also applies to inner nodes other than the root.
-#'   Such a node becomes a leaf again when no move reaches it.
+#' @param prune `TRUE` or `FALSE`: whether `cutoff` also applies to inner nodes. `FALSE` is the
+#'   algorithm of the lecture.
 #' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()].
 #' @return A list of class `lode_cobweb`, with [methods][lode_cobweb] to print, plot, predict and
 #'   add rows:
@@ -57,7 +61,7 @@ cluster_cobweb <- function(
   cutoff = 0.002,
   ...,
   depth = 1,
-  prune = FALSE,
+  prune = TRUE,
   trace = FALSE
 ) {
   check_dots_empty(...)
@@ -95,6 +99,12 @@ grow_cobweb <- function(fit, x, depth, trace, arg) {
     on_limit = too_many_concepts
   )
   tree <- raw$tree
+  if (tree$crowded) {
+    warn_lode(c(
+      "The root had as many children as {.arg cutoff} allows, so some rows joined a poor one.",
+      i = "Shuffle sorted rows, leave out identifiers, or raise {.arg acuity}."
+    ))
+  }
   nodes <- new_table(list(
     parent = c(NA, tree$parents[-1] + 1L),
     depth = tree$depths,

@@ -2,7 +2,7 @@
 #'
 #' Combines clusterings of the same rows, the *members*, into one. Their labels need not match, nor
 #' their numbers of clusters. Each cluster of each member is a *hyperedge* that joins its rows; a
-#' row that a member calls noise (0) or leaves out (`NA`) is in none of that member's.
+#' row that a member calls noise (0, also as text) or leaves out (`NA`) is in none of that member's.
 #'
 #' * `"mcla"` (meta-clustering) groups the hyperedges into `k` by average linkage on their Jaccard
 #'   distances. A row's strength in a group is the share of the group's hyperedges that hold it, and
@@ -109,7 +109,7 @@ number_member_labels <- function(labels, rows) {
   if (is.integer(labels) && rows > 0 && isTRUE(min(labels) >= 0 && max(labels) <= rows)) {
     return(c(0L, cumsum(tabulate(labels, max(labels)) > 0))[labels + 1L])
   }
-  known <- !is.na(labels) & labels != 0
+  known <- has_label(labels) & (is.logical(labels) | labels != 0)
   replace(integer(rows), known, as_labels(labels[known], sum(known))$codes)
 }
 

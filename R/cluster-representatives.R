@@ -65,7 +65,7 @@ cluster_seeded <- function(x, labels, algorithm = "nearest", reject = Inf, ..., 
       "{.arg labels} must have a class or NA for each of the {big(space$size)} rows of {.arg x}."
     )
   }
-  seeds <- which(!is.na(labels), useNames = FALSE)
+  seeds <- which(has_label(labels), useNames = FALSE)
   if (length(seeds) == 0) {
     stop_lode("{.arg labels} is NA for all rows. Give the class of at least one.")
   }
@@ -80,6 +80,9 @@ cluster_seeded <- function(x, labels, algorithm = "nearest", reject = Inf, ..., 
   fit[c("classes", "seeds", "algorithm")] <- list(levels(classes), seeds, algorithm)
   new_representatives(fit, groups, space, reject, keep = seeds)
 }
+
+# `NA` is no label, even where a factor has it as a level.
+has_label <- function(labels) !is.na(if (is.factor(labels)) levels(labels)[labels] else labels)
 
 assign_to_rows <- function(space, rows, reject) {
   prototypes <- prototype_space(space, rows)

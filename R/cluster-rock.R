@@ -33,9 +33,10 @@
 #' @param metric A string, or `NULL` for `"jaccard"`. `"dice"`, `"matching"`, `"cosine"`,
 #'   `"correlation"` and `"gower"` serve too. The similarity is 1 minus the distance.
 #' @param criterion A string: merge by `"goodness"`, or by the raw number of `"links"`.
-#' @param min_size A whole number. Smaller clusters are noise: merging ends at the last step that
-#'   leaves `k` clusters of at least this many rows. On real data, set it to a few per cent of the
-#'   rows (or of the sample), or outliers will make up all clusters but one.
+#' @param min_size A whole number, or `NULL`. Smaller clusters are noise: merging ends at the last
+#'   step that leaves `k` clusters of at least this many rows. The default is the rows (of the
+#'   sample) over `20 * k`, rounded down but at least 1. With 1, as in the lecture, no merged row is
+#'   noise, and on real data outliers often make up all clusters but one.
 #' @param sample_size A whole number, or `NULL`. If given, a random sample of this many rows is
 #'   clustered, and the others are placed as by `predict()`.
 #' @param trace `TRUE` or `FALSE`: whether to record the steps for [trace_steps()].
@@ -63,7 +64,7 @@ cluster_rock <- function(
   ...,
   metric = NULL,
   criterion = "goodness",
-  min_size = 1,
+  min_size = NULL,
   sample_size = NULL,
   trace = FALSE
 ) {
@@ -73,13 +74,13 @@ cluster_rock <- function(
     k = check_count(k, max = space$size),
     theta = check_number(theta, 0, 1),
     goodness = check_choice(criterion, c("goodness", "links")) == 1,
-    min_size = check_count(min_size),
     most_pairs = most_rock_pairs
   )
   if (theta > 1 - 1e-6) {
     stop_lode("{.arg theta} must be below 1, or no links are to be expected.")
   }
   rows <- rock_sample(space, sample_size, k)
+  options$min_size <- check_count(min_size %||% max(1, length(rows) %/% (20 * k)), arg = "min_size")
   if (check_flag(trace)) {
     check_traceable(length(rows), 300, "the number of rows")
   }
@@ -110,7 +111,7 @@ cluster_rock <- function(
   if (trace) {
     fit$trace <- rock_trace(fit, merged)
   }
-  warn_rock_count(max(raw$cluster), k)
+  warn_rock_count(max(raw$cluster), k, options$min_size)
   new_clustering(fit, "lode_rock", space)
 }
 
@@ -155,7 +156,7 @@ rock_too_large <- function(unit) {
   )
 }
 
-warn_rock_count <- function(found, k) {
+warn_rock_count <- function(found, k, min_size) {
   if (found > k) {
     warn_lode(c(
       "No links remain between {big(found)} clusters, so {.arg k} = {big(k)} was not reached.",
@@ -163,7 +164,7 @@ warn_rock_count <- function(found, k) {
     ))
   } else if (found < k) {
     warn_lode(c(
-      "No step had more than {counted(found, 'cluster')} of {.arg min_size} rows.",
+      "No step had more than {counted(found, 'cluster')} of at least {big(min_size)} rows.",
       i = "Lower {.arg min_size} or {.arg k}, or change {.arg theta}."
     ))
   }

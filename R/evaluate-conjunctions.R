@@ -1,7 +1,9 @@
 # A cluster as a conjunction of conditions. A condition is a list with its `column`, and either the
 # `codes` of the levels that meet it, or a `bound` and whether values must lie `below` it.
 
-describe_by_conjunctions <- function(columns, groups, most) {
+describe_by_conjunctions <- function(x, groups, most) {
+  columns <- described_columns(x)
+  given <- if (is.data.frame(x)) x
   rows <- length(groups$codes)
   members <- split_by_group(seq_len(rows), groups)
   background <- spread_rows(rows, 25000)
@@ -19,7 +21,7 @@ describe_by_conjunctions <- function(columns, groups, most) {
     conditions <- find_conjunction(sample, rep(c(TRUE, FALSE), sizes), weights, most)
     met <- rows_meeting(conditions, columns, rows)
     list(
-      text = conjunction_text(conditions, columns),
+      text = conjunction_text(conditions, columns, given),
       rows = length(met),
       right = sum(groups$codes[met] == group)
     )
@@ -111,17 +113,24 @@ round_between <- function(low, high) {
   c(rounded[rounded > low & rounded < high], high)[1]
 }
 
-conjunction_text <- function(conditions, columns) {
+# `given` is the data frame that the `columns` came from, or NULL.
+conjunction_text <- function(conditions, columns, given) {
   if (length(conditions) == 0) {
     return("TRUE")
   }
   column <- vapply(conditions, `[[`, 1L, "column")
   below <- vapply(conditions, function(condition) isTRUE(condition$below), NA)
-  parts <- vapply(conditions[order(match(column, column), below)], conjunct_text, "", columns)
+  parts <- vapply(
+    conditions[order(match(column, column), below)],
+    conjunct_text,
+    "",
+    columns,
+    given
+  )
   paste(parts, collapse = " & ")
 }
 
-conjunct_text <- function(condition, columns) {
+conjunct_text <- function(condition, columns, given) {
   name <- deparse(as.name(names(columns)[condition$column]), backtick = TRUE)
   if (is.null(condition$bound)) {
     levels <- quoted(levels(columns[[condition$column]])[condition$codes])
@@ -133,12 +142,27 @@ conjunct_text <- function(condition, columns) {
       }
     )
   }
-  digits <- sprintf("%.*g", 15:17, condition$bound)
-  paste(
-    name,
-    if (condition$below) "<" else ">=",
-    c(digits[as.double(digits) == condition$bound], digits)[1]
-  )
+  own <- given[[names(columns)[condition$column]]]
+  paste(name, if (condition$below) "<" else ">=", bound_code(condition$bound, own))
+}
+
+# R code for a bound on `column`. Dates and times are written out, if rounding the bound up to a
+# whole day or second passes no value.
+bound_code <- function(bound, column) {
+  if (inherits(column, c("Date", "POSIXct")) && all(unclass(column) %% 1 == 0, na.rm = TRUE)) {
+    if (inherits(column, "Date")) {
+      return(format(.Date(ceiling(bound)), 'as.Date("%Y-%m-%d")'))
+    }
+    zone <- attr(column, "tzone")[1] %||% ""
+    texts <- format(.POSIXct(ceiling(bound) + c(0, -3600, 3600), zone), "%Y-%m-%d %H:%M:%S")
+    # When the clocks go back, one text stands for two times.
+    if (anyDuplicated(texts) == 0) {
+      return(paste0('as.POSIXct("', texts[1], '", "', zone, '")'))
+    }
+  }
+  digits <- sprintf("%.*g", 15:17, bound)
+  number <- c(digits[as.double(digits) == bound], digits)[1]
+  if (inherits(column, "difftime")) paste0("as.difftime(", number, ', units = "days")') else number
 }
 
 plot_conjunctions <- function(table, ...) {

@@ -63,6 +63,9 @@ evaluate_criterion <- function(x, cluster, criterion = "squares", ..., metric = 
 # The labels' `codes`, and for each code its label among the factor `ids`, its rows in `sizes`, and
 # whether it is a `real` cluster rather than noise.
 cluster_groups <- function(cluster, rows) {
+  if (rows == 0) {
+    stop_lode("{.arg x} must have at least 1 row, but has 0.")
+  }
   labels <- as_labels(cluster, rows)
   real <- labels$numbers != 0
   if (!any(real)) {

@@ -63,7 +63,7 @@ describe_clusters <- function(x, cluster, by = "centroid", ..., n = NULL, leaves
     centroid = describe_by_centroid(described_columns(x), groups, x),
     outliers = describe_by_outliers(as_points(x), groups, check_count(n %||% 3)),
     tree = describe_by_tree(described_columns(x), groups, leaves, ...),
-    conjunctions = describe_by_conjunctions(described_columns(x), groups, check_count(n %||% 4))
+    conjunctions = describe_by_conjunctions(x, groups, check_count(n %||% 4))
   )
   new_result(c(fields, list(by = by, noise = sum(groups$sizes[!groups$real]))), "lode_description")
 }

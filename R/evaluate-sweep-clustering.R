@@ -133,7 +133,7 @@ judge_partition <- function(x, codes, by, truth, metric) {
       NA_real_
     },
     ari = ,
-    nmi = evaluate_agreement(codes, truth)[[by]],
+    nmi = evaluate_agreement(codes, as_labels(truth, length(codes), "truth")$codes)[[by]],
     squares = evaluate_criterion(x, codes)$cost,
     evaluate_criterion(x, codes)[[by]]
   )

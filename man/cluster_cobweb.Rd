@@ -10,7 +10,7 @@ cluster_cobweb(
   cutoff = 0.002,
   ...,
   depth = 1,
-  prune = FALSE,
+  prune = TRUE,
   trace = FALSE
 )
 }
@@ -27,8 +27,8 @@ columns. Rows that differ by much less look alike.}
 \item{depth}{A whole number or \code{Inf}: the level of the tree whose nodes are the clusters. 1 takes
 the root's children, \code{Inf} the leaves.}
 
-\item{prune}{\code{TRUE} or \code{FALSE}: whether \code{cutoff} also applies to inner nodes other than the root.
-Such a node becomes a leaf again when no move reaches it.}
+\item{prune}{\code{TRUE} or \code{FALSE}: whether \code{cutoff} also applies to inner nodes. \code{FALSE} is the
+algorithm of the lecture.}
 
 \item{trace}{\code{TRUE} or \code{FALSE}: whether to record the steps for \code{\link[=trace_steps]{trace_steps()}}.}
 }
@@ -61,8 +61,12 @@ will \code{stay} in it. The tree depends on the order of the rows.
 
 Numeric columns count in their own units, and differences well below \code{acuity} go unnoticed. Scale
 them alike, and choose \code{acuity} near the spread that a cluster should have. The tree may take up
-to 2 GB. On many numeric rows it grows long, useless chains, and time then rises with the square
-of the rows: set \code{prune = TRUE}. Sorted rows give a poor tree, and slowly: shuffle them.
+to 2 GB. Sorted rows give a poor tree: shuffle them.
+
+Pruning keeps the tree small. An inner node becomes a leaf again when no move reaches \code{cutoff}.
+The root is never pruned, but takes no more children than could reach \code{cutoff} if each were
+perfect; there is a warning if that stops a row. Without pruning, or with a \code{cutoff} of 0,
+numeric rows grow long, useless chains, and time can rise with the square of the rows.
 }
 \section{Steps}{
 

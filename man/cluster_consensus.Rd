@@ -45,7 +45,7 @@ it labels, as \code{\link[=evaluate_agreement]{evaluate_agreement()}} computes i
 \description{
 Combines clusterings of the same rows, the \emph{members}, into one. Their labels need not match, nor
 their numbers of clusters. Each cluster of each member is a \emph{hyperedge} that joins its rows; a
-row that a member calls noise (0) or leaves out (\code{NA}) is in none of that member's.
+row that a member calls noise (0, also as text) or leaves out (\code{NA}) is in none of that member's.
 }
 \details{
 \itemize{

@@ -11,7 +11,7 @@ cluster_rock(
   ...,
   metric = NULL,
   criterion = "goodness",
-  min_size = 1,
+  min_size = NULL,
   sample_size = NULL,
   trace = FALSE
 )
@@ -31,9 +31,10 @@ from 0 to 1.}
 
 \item{criterion}{A string: merge by \code{"goodness"}, or by the raw number of \code{"links"}.}
 
-\item{min_size}{A whole number. Smaller clusters are noise: merging ends at the last step that
-leaves \code{k} clusters of at least this many rows. On real data, set it to a few per cent of the
-rows (or of the sample), or outliers will make up all clusters but one.}
+\item{min_size}{A whole number, or \code{NULL}. Smaller clusters are noise: merging ends at the last
+step that leaves \code{k} clusters of at least this many rows. The default is the rows (of the
+sample) over \code{20 * k}, rounded down but at least 1. With 1, as in the lecture, no merged row is
+noise, and on real data outliers often make up all clusters but one.}
 
 \item{sample_size}{A whole number, or \code{NULL}. If given, a random sample of this many rows is
 clustered, and the others are placed as by \code{predict()}.}

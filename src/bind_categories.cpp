@@ -74,7 +74,7 @@ Rcpp::List core_cobweb(const Rcpp::List& settings, const Rcpp::List& columns,
       Rcpp::Named("parents") = to_r(tree.parents), Rcpp::Named("sizes") = to_r(tree.sizes),
       Rcpp::Named("counts") = to_r(tree.counts), Rcpp::Named("moments") = moments,
       Rcpp::Named("leaves") = to_r(tree.leaves), Rcpp::Named("depths") = to_r(tree.depths),
-      Rcpp::Named("scores") = tree.scores);
+      Rcpp::Named("scores") = tree.scores, Rcpp::Named("crowded") = tree.crowded);
   return Rcpp::List::create(Rcpp::Named("tree") = stored, Rcpp::Named("trace") = to_r(trace));
 }
 

@@ -13,7 +13,7 @@ rock <- function(rows, k, theta, target = 2, within = NULL) {
       t(vapply(sets, function(set) as.double(items %in% set), double(length(items))))
     },
     lode = list(answer = function(fit) canonical(fit$cluster), run = function(x) {
-      suppressWarnings(lode::cluster_rock(x, k, theta))
+      suppressWarnings(lode::cluster_rock(x, k, theta, min_size = 1))
     }),
     peers = list(
       "cba::rockCluster" = list(answer = function(fit) canonical(fit$cl), run = function(x) {

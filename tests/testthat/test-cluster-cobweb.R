@@ -191,3 +191,15 @@ test_that("saved indexes and clusterings of categories can be computed with", {
     cluster_cobweb(weather_table[1:4])$leaf
   )
 })
+
+test_that("by default the tree stays small on many numeric rows, sorted or not", {
+  withr::local_seed(1)
+  kind <- sample(4, 20000, TRUE)
+  fit <- cluster_cobweb(matrix(rnorm(80000), ncol = 4) + 20 * diag(4)[kind, ])
+  expect_equal(evaluate_agreement(fit, kind)$ari, 1)
+  expect_lt(nrow(fit$nodes), 100)
+
+  expect_warning(sorted <- cluster_cobweb(1:20000), "Shuffle", class = "lode_warning")
+  expect_lte(max(tabulate(sorted$nodes$parent)), 1 / (2 * sqrt(pi)) / 0.002)
+  expect_lt(nrow(sorted$nodes), 1000)
+})

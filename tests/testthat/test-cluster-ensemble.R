@@ -128,3 +128,9 @@ test_that("bad input is named", {
   expect_lode_error(cluster_ensemble(x, 2, methods = function(x, k) 1), "Member 1 .* 8 labels")
   expect_lode_error(cluster_ensemble(rbind(x, NA), 2), "row 9")
 })
+
+test_that("FALSE is a cluster of a member, and a level NA is none", {
+  flags <- c(TRUE, TRUE, FALSE, FALSE)
+  expect_equal(cluster_consensus(list(flags, flags), 2)$cluster, c(1, 1, 2, 2))
+  expect_equal(cluster_consensus(list(addNA(c("a", "a", NA, "b"))), 2)$cluster, c(1, 1, 0, 2))
+})

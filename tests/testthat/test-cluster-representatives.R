@@ -82,3 +82,7 @@ test_that("bad input is named", {
   expect_lode_error(cluster_seeded(x, rep(NA, 8)), "NA for all rows")
   expect_lode_error(cluster_seeded(dist(x), 1:8, "kmeans"), "needs points")
 })
+
+test_that("a level NA marks no seed", {
+  expect_equal(cluster_seeded(c(1, 2, 8, 9), addNA(c("a", NA, NA, "b")))$cluster, c(1, 1, 2, 2))
+})

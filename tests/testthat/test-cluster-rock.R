@@ -70,7 +70,8 @@ test_that("ROCK recovers the parties from their votes", {
   fit <- cluster_rock(votes[1:16], k = 2, theta = 0.73, min_size = 10)
   kept <- fit$cluster > 0
   expect_gt(mean(kept), 0.8)
-  loose <- cluster_rock(votes[1:16], k = 2, min_size = 10)
+  loose <- cluster_rock(votes[1:16], k = 2)
+  expect_equal(loose$min_size, 10)
   expect_gt(mclust::adjustedRandIndex(loose$cluster, votes[[17]]), 0.5)
   expect_gt(mclust::adjustedRandIndex(fit$cluster[kept], votes[kept, 17]), 0.7)
 })

@@ -129,3 +129,10 @@ test_that("all four counts are those of an enumeration", {
     )
   }
 })
+
+test_that("a sweep names a `truth` of the wrong length", {
+  expect_lode_error(
+    sweep_clustering(fruit_table, cluster_kmeans, list(k = 2), by = "ari", truth = 1:3),
+    "`truth` must have one label"
+  )
+})

@@ -89,3 +89,18 @@ test_that("bad descriptions are refused", {
   expect_lode_error(describe_clusters(iris, iris$Species, "rules"), "must be one of")
   expect_lode_error(describe_clusters(dist(1:3), 1:3), "data frame or a matrix")
 })
+
+test_that("conjunctions on dates, times and durations select their rows", {
+  columns <- list(
+    as.Date("2024-03-01") + 0:5,
+    as.POSIXct("2024-03-01 12:00", "Europe/Berlin") + 0:5,
+    as.difftime(1:6, units = "hours")
+  )
+  for (column in columns) {
+    x <- data.frame(when = column)
+    code <- as.data.frame(describe_clusters(x, rep(1:2, each = 3), "conjunctions"))$condition
+    expect_equal(lapply(code, function(own) which(eval(str2lang(own), x))), list(1:3, 4:6))
+    expect_match(code, "as[.](Date|POSIXct|difftime)")
+  }
+  expect_lode_error(describe_clusters(iris[0, ], integer()), "at least 1 row")
+})

@@ -26,7 +26,7 @@ struct Hosts {
 class Cobweb {
  public:
   Cobweb(Context& context, const ConceptColumns& columns, const ConceptTreeView& tree)
-      : concepts_(columns), size_(tree.leaves.size()) {
+      : concepts_(columns), most_row_score_(concepts_.most_row_score()), size_(tree.leaves.size()) {
     const std::size_t size = tree.parents.size();
     const std::size_t counts = concepts_.count_cells();
     const std::size_t moments = concepts_.moment_cells();
@@ -75,6 +75,7 @@ class Cobweb {
     tree.counts.resize(order.size() * concepts_.count_cells());
     tree.moments.resize(order.size() * concepts_.moment_cells());
     tree.leaves.resize(size_);
+    tree.crowded = crowded_;
     for (std::size_t i = 0; i < order.size(); ++i) {
       places[order[i]] = static_cast<Index>(i);
       for (const Index row : nodes_[order[i]].rows) tree.leaves[row] = static_cast<Index>(i);
@@ -181,6 +182,18 @@ class Cobweb {
     return reach_leaf(node);
   }
 
+  bool too_many(std::size_t parts) const {
+    return static_cast<double>(parts) * options_.cutoff > most_row_score_;
+  }
+
+  std::size_t best_move(Index node, const Utilities& utilities) const {
+    std::size_t move = 0;
+    for (std::size_t i = 1; i < 4; ++i) {
+      if (utilities[i] > utilities[move] + noise(node) / concepts_.rows(node)) move = i;
+    }
+    return move;
+  }
+
   // `below` are the hosts within the best host. The empty `merged` gets the sum of the two best.
   CobwebMove choose(Index node, const Hosts& hosts, const Hosts& below, Index merged) {
     const std::size_t k = nodes_[node].children.size();
@@ -196,13 +209,17 @@ class Cobweb {
       utilities[2] =
           utility(concepts_.score_with(merged, row_) - best - concepts_.score(hosts.second), k - 1);
     }
+    const std::size_t after_split = k - 1 + nodes_[hosts.best].children.size();
     if (below.best != kNoNode) {
-      utilities[3] = utility(below.scores - best + std::max(below.best_gain, hosts.second_gain),
-                             k - 1 + nodes_[hosts.best].children.size());
+      utilities[3] =
+          utility(below.scores - best + std::max(below.best_gain, hosts.second_gain), after_split);
     }
-    std::size_t move = 0;
-    for (std::size_t i = 1; i < 4; ++i) {
-      if (utilities[i] > utilities[move] + noise(node) / concepts_.rows(node)) move = i;
+    std::size_t move = best_move(node, utilities);
+    if (options_.prune && node == root_) {
+      if (too_many(k + 1)) utilities[1] = NAN;
+      if (too_many(after_split)) utilities[3] = NAN;
+      crowded_ = crowded_ || std::isnan(utilities[move]);
+      move = best_move(node, utilities);
     }
     const bool futile = options_.prune && node != root_ && utilities[move] < options_.cutoff;
     const CobwebMove chosen = futile ? CobwebMove::prune : static_cast<CobwebMove>(move);
@@ -296,9 +313,11 @@ class Cobweb {
   }
 
   Concepts concepts_;
+  double most_row_score_;
   std::vector<Node> nodes_;
   std::size_t size_;
   Index root_ = kNoNode;
+  bool crowded_ = false;
   // The row on its way.
   const double* row_ = nullptr;
   CobwebOptions options_;

@@ -22,6 +22,7 @@ using ConceptTreeView = ConceptTreeOf<Span<const Index>, Span<const double>>;
 struct ConceptTree : ConceptTreeOf<Buffer<Index>, Buffer<double>> {
   Buffer<Index> depths;
   std::vector<double> scores;
+  bool crowded = false;  // Whether a row had to forgo its best move because the root was full.
 };
 
 // What a row does at a node. The first four are tried at an inner node, and the earlier wins a
@@ -31,6 +32,7 @@ enum class CobwebMove { enter, create, merge, split, fork, stay, prune };
 struct CobwebOptions {
   double cutoff = 0;
   // Whether an inner node other than the root becomes a leaf if no move reaches the cutoff.
+  // The root then takes no more children than could ever reach it.
   bool prune = false;
 };
 

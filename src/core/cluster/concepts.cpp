@@ -81,6 +81,10 @@ double Concepts::score_alone(const double* row) const {
   return score;
 }
 
+double Concepts::most_row_score() const {
+  return score_alone(std::vector<double>(columns()).data());
+}
+
 Index Concepts::create() {
   if (free_.empty()) {
     if (rows_.size() >= most_concepts_) throw LimitError("bytes");

@@ -35,6 +35,8 @@ class Concepts {
   // The score that `c` would have with `row`, and that of the row alone.
   double score_with(Index c, const double* row) const;
   double score_alone(const double* row) const;
+  // No concept scores more for each of its rows, so no k parts have a utility above this over k.
+  double most_row_score() const;
 
   // A concept without rows. Released numbers are used again.
   Index create();
