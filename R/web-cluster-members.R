@@ -1,8 +1,8 @@
 # What the methods of cluster_sessions() share: finding, sampling and describing the members.
 
 # Cuts the hierarchy of a `linkage` at the highest place that leaves `k` branches of at least
-# `min_size` sessions, so that outliers do not use up the clusters. Returns the `cluster` of each row
-# of `x`, 0 in smaller branches, and a `note` if there are any. A row stands for `counts` sessions.
+# `min_size` sessions, so that outliers do not use up the clusters. Returns the `cluster` of each
+# row of `x`, 0 in smaller branches, and then a `note`. A row stands for `counts` sessions.
 cut_large_branches <- function(x, linkage, k, min_size, counts) {
   least <- check_count(min_size %||% ceiling(sum(counts) / (5 * k)), arg = "min_size")
   n <- length(counts)

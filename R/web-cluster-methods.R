@@ -1,6 +1,6 @@
 #' Use a clustering of sessions
 #'
-#' A cluster's *typical paths* are the runs of one, two and three pages whose `share` of its sessions
+#' A cluster's *typical paths* are the runs of one to three pages whose `share` of its sessions
 #' most exceeds their share `elsewhere`, in the other clusters. The result keeps ten of each length
 #' in `$paths`. They are counted in about 10,000 sessions at most.
 #'

@@ -44,7 +44,7 @@
 #' clusters all, within the limits.
 #'
 #' @section Outliers:
-#' The top branches of a hierarchy or a spanning tree are often single odd sessions. So a linkage and
+#' The top branches of a hierarchy or a spanning tree are often odd sessions. So a linkage and
 #' `"hybrid"` cut at the highest place that leaves `k` branches of at least `min_size` sessions, and
 #' the sessions of smaller branches join the nearest cluster. This rule is the package's own. The
 #' default is a fifth of the mean size of a cluster (in the sample), halved until there is such a

@@ -9,7 +9,7 @@
 #'   partner costs `indel`, and one that has to be moved costs `reorder`. The counting is this
 #'   package's own: of the c pages that both have, c - l are moved. With the default costs it equals
 #'   `"lcs"`.
-#' * `"alignment"` (after Wang and Zaïane, 2002): the best alignment, in which a pair of pages scores
+#' * `"alignment"` (after Wang and Zaïane, 2002): the best alignment, where a pair of pages scores
 #'   30 times their [URL similarity][page_similarity] minus 10, and a gap -10. The distance is 1
 #'   minus the score over 20 times the shorter length. That divisor, charging gaps at the ends and
 #'   raising a negative score to 0 are this package's own choices.
@@ -22,14 +22,15 @@
 #'   ratio of the shorter to the longer dwell along the LCS, times the geometric mean of the shares
 #'   that the LCS has of the two sessions' times; the distance is 1 minus that. This package's own
 #'   choices: of several LCS, that with the largest ratios counts, 0 / 0 is 1, and a session without
-#'   any time has a second on each page.
+#'   any time has a second on each page. With `level` or `categories` it merges repeats, and so
+#'   compares concept paths.
 #'
 #' Only `"lcs"` and `"sam"` without `normalize` can be relied on to obey the triangle inequality.
 #'
 #' @section Settings:
 #' | Setting | Methods | Meaning |
 #' |---|---|---|
-#' | `level`, `categories` | all | First replace the pages, as [generalize_pages()] does. `"weighted_lcs"` then merges repeats, which gives concept paths. |
+#' | `level`, `categories` | all | First replace the pages, as [generalize_pages()] does. |
 #' | `normalize` | `"lcs"`, `"sam"` | `TRUE` divides by m + n. |
 #' | `indel`, `reorder` | `"sam"` | Numbers, by default 1 and 2. |
 #' | `divisor` | `"alignment"` | `"shorter"` (the default) or `"longer"`. |

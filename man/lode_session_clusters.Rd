@@ -50,7 +50,7 @@ unassigned.
 }
 }
 \description{
-A cluster's \emph{typical paths} are the runs of one, two and three pages whose \code{share} of its sessions
+A cluster's \emph{typical paths} are the runs of one to three pages whose \code{share} of its sessions
 most exceeds their share \code{elsewhere}, in the other clusters. The result keeps ten of each length
 in \verb{$paths}. They are counted in about 10,000 sessions at most.
 }

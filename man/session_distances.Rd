@@ -31,7 +31,7 @@ n pages, and their longest common subsequence (LCS) has l.
 partner costs \code{indel}, and one that has to be moved costs \code{reorder}. The counting is this
 package's own: of the c pages that both have, c - l are moved. With the default costs it equals
 \code{"lcs"}.
-\item \code{"alignment"} (after Wang and Zaïane, 2002): the best alignment, in which a pair of pages scores
+\item \code{"alignment"} (after Wang and Zaïane, 2002): the best alignment, where a pair of pages scores
 30 times their \link[=page_similarity]{URL similarity} minus 10, and a gap -10. The distance is 1
 minus the score over 20 times the shorter length. That divisor, charging gaps at the ends and
 raising a negative score to 0 are this package's own choices.
@@ -43,7 +43,8 @@ that of Manco, Ortale and Saccà (2003); the formulas are this package's own.
 ratio of the shorter to the longer dwell along the LCS, times the geometric mean of the shares
 that the LCS has of the two sessions' times; the distance is 1 minus that. This package's own
 choices: of several LCS, that with the largest ratios counts, 0 / 0 is 1, and a session without
-any time has a second on each page.
+any time has a second on each page. With \code{level} or \code{categories} it merges repeats, and so
+compares concept paths.
 }
 
 Only \code{"lcs"} and \code{"sam"} without \code{normalize} can be relied on to obey the triangle inequality.
@@ -52,7 +53,7 @@ Only \code{"lcs"} and \code{"sam"} without \code{normalize} can be relied on to 
 \section{Settings}{
 \tabular{lll}{
    Setting \tab Methods \tab Meaning \cr
-   \code{level}, \code{categories} \tab all \tab First replace the pages, as \code{\link[=generalize_pages]{generalize_pages()}} does. \code{"weighted_lcs"} then merges repeats, which gives concept paths. \cr
+   \code{level}, \code{categories} \tab all \tab First replace the pages, as \code{\link[=generalize_pages]{generalize_pages()}} does. \cr
    \code{normalize} \tab \code{"lcs"}, \code{"sam"} \tab \code{TRUE} divides by m + n. \cr
    \code{indel}, \code{reorder} \tab \code{"sam"} \tab Numbers, by default 1 and 2. \cr
    \code{divisor} \tab \code{"alignment"} \tab \code{"shorter"} (the default) or \code{"longer"}. \cr
