@@ -7,11 +7,11 @@
 #' Comparing the two profiles is after Mushtaq, Werner, Tolle and Zicari (2004). All formulas are
 #' this package's own.
 #' * A round's *agreement* is 1 minus the mean absolute difference over the topics answered.
-#' * *Trust* is a visitor's mean agreement. It measures consistency, not honesty, and is `NA` without
-#'   a round that follows a session.
-#' * The *corrected profile* is `w + correction * trust * (stated - w)`, from the current profile `w`
-#'   and the latest round. Topics not answered in it keep `w`. The correction never enters `w`, since
-#'   feedback would then come to agree with itself.
+#' * *Trust* is a visitor's mean agreement. It measures consistency, not honesty, and is `NA`
+#'   without a round that follows a session.
+#' * The *corrected profile* is `w + correction * trust * (stated - w)`, from the current profile
+#'   `w` and the latest round. Topics not answered in it keep `w`. The correction never enters `w`,
+#'   since feedback would then come to agree with itself.
 #' * Between two rounds, a topic is `"stable"` if neither the inferred nor the stated interest moves
 #'   by more than `tolerance`, a `"confirmed shift"` if both do in the same direction, and otherwise
 #'   `"inconsistent"`.
@@ -20,8 +20,8 @@
 #'
 #' @param x Profiles, as [user_profiles()] returns them. Feedback that they have is kept.
 #' @param feedback A data frame with `visitor`, perhaps `time`, and a column for some or all of the
-#'   topics, with `NA` for no answer. Without `time`, it follows all sessions so far. Name visitors as
-#'   the sessions do: see [visitor_pseudonyms()]. One without sessions gets a profile of `NA`.
+#'   topics, with `NA` for no answer. Without `time`, it follows all sessions so far. Name visitors
+#'   as the sessions do: see [visitor_pseudonyms()]. One without sessions gets a profile of `NA`.
 #' @param ... Must be empty, so the arguments after it have to be named.
 #' @param points A whole number, if the answers are ratings from 1 to `points`. By default they are
 #'   interests from 0 to 1.
@@ -96,7 +96,7 @@ stated_interests <- function(feedback, topics, points) {
   outside <- which(rowSums(answers < ends[1] | answers > ends[2], na.rm = TRUE) > 0)
   if (length(outside) > 0) {
     stop_lode(c(
-      "The answers in {.arg feedback} must be from {ends[1]} to {ends[2]}, unlike row {outside[1]}.",
+      "Answers in {.arg feedback} must be from {ends[1]} to {ends[2]}, unlike row {outside[1]}.",
       i = "For ratings from 1 to 5, set {.code points = 5}."
     ))
   }

@@ -199,7 +199,7 @@ plot_interest_lines <- function(points, fit, subtitle) {
 
 plot_site_interest <- function(fit) {
   time <- fit$history$time
-  count <- min(30, ceiling(sqrt(length(time))))
+  count <- min(30, ceiling(2 * length(time)^0.25))
   period <- findInterval(time, seq(min(time), max(time), length.out = count + 1), all.inside = TRUE)
   points <- by_topic_table(
     list(
@@ -244,6 +244,8 @@ plot_feedback <- function(fit, who) {
     ggplot2::labs(
       title = "Stated and inferred interest",
       subtitle = "On the line, the two agree",
-      caption = paste("Showing", big(nrow(shown)), "of", big(nrow(answers)), "answers.")
+      caption = if (nrow(shown) < nrow(answers)) {
+        paste("Showing", big(nrow(shown)), "of", big(nrow(answers)), "answers.")
+      }
     )
 }

@@ -7,7 +7,8 @@
 #' @section Formulas:
 #' For each session and topic:
 #' * The *duration profile* is the mean weight of the pages viewed, weighted by dwell time.
-#' * The *action profile* is the mean weight of the zones acted in, weighted by the actions' weights.
+#' * The *action profile* is the mean weight of the zones acted in, weighted by the actions'
+#'   weights.
 #' * Their mix is `x = action_share * action + (1 - action_share) * duration`; without actions it is
 #'   the duration profile.
 #' * The visitor's profile `w` becomes `(n * w + recency * x) / (n + recency)`, where `n` counts
@@ -19,8 +20,8 @@
 #' @section Conventions:
 #' * A page takes the weights of its own row in `topics`, else those of its longest prefix, else the
 #'   mean of its zones. Any other page has weight 0 in all topics, but its time counts.
-#' * Without dwell times, or where a session's are all 0, its views count equally. A view whose dwell
-#'   is `NA` is left out, and so is a session that has no other.
+#' * Without dwell times, or where a session's are all 0, its views count equally. A view whose
+#'   dwell is `NA` is left out, and so is a session that has no other.
 #' * Sessions are taken in the order of their starts, also across updates. Without a column
 #'   `visitor`, each session is a visitor of its own.
 #' * Visitors keep the names that the sessions give them. To recognise them in a later log, give
@@ -28,8 +29,8 @@
 #'
 #' @param x,newdata Sessions, as [session_features()] takes them.
 #' @param topics The topic weights of pages, from 0 to 1: a matrix with pages as row names and a
-#'   named column for each topic; a data frame with `path` and such columns; or a named list with the
-#'   pages of each topic, which then weigh 1. A name that ends in `*` is a prefix, as in
+#'   named column for each topic; a data frame with `path` and such columns; or a named list with
+#'   the pages of each topic, which then weigh 1. A name that ends in `*` is a prefix, as in
 #'   `"/sport/*"`.
 #' @param ... Must be empty, so the arguments after it have to be named.
 #' @param zones The topic weights of the zones of pages, in the same forms; a data frame has `zone`.

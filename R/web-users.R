@@ -10,12 +10,12 @@
 #' | `by` | A visitor's value | Distance |
 #' |---|---|---|
 #' | `"topics"` | the profile | mean absolute difference |
-#' | `"change"` | mean session score after `cut` minus that up to it | half the mean absolute difference |
+#' | `"change"` | mean score after `cut` minus that up to it | half the mean absolute difference |
 #' | `"trust"` | see [add_feedback()] | absolute difference |
 #' | `"paths"` | the [sub-paths][session_features] of 1 and 2 pages | 1 minus the cosine |
 #' | `"duration"` | mean seconds of a session | absolute difference over the range |
 #' | `"sessions"` | their number | absolute difference over the range |
-#' | `"personal"` | the fields of `personal` | mean over the fields: numbers by range, others 0 or 1 |
+#' | `"personal"` | the fields of `personal` | mean of all: numbers by range, others 0 or 1 |
 #'
 #' Two visitors are compared by the weighted mean over the parameters that both have, and are at
 #' distance 1 if they share none. One who has none at all gets cluster 0. In a path, a missing dwell
@@ -38,7 +38,8 @@
 #' @param cut A time that divides the sessions by their starts, for `"change"`. The default is the
 #'   middle of the log.
 #' @param starts A whole number: how many random starts, or samples.
-#' @return `cluster_users()` returns a [flat clustering][lode_clustering] of class `lode_users`, with
+#' @return `cluster_users()` returns a [flat clustering][lode_clustering] of class `lode_users`,
+#' with
 #'   [methods][lode_users] to print, plot and predict:
 #' * `cluster`: each visitor's cluster, by name; `size`: the visitors of each.
 #' * `centers`: each cluster's mean profile; `medoids`: the visitors at their centres, if any.
@@ -51,7 +52,8 @@
 #' @concept Kundensegmentierung
 #' @examples
 #' views <- list(
-#'   ada = c("/a" = 60, "/b" = 10), bob = c("/b" = 50), cy = c("/a" = 9), di = c("/b" = 80, "/a" = 5)
+#'   ada = c("/a" = 60, "/b" = 10), bob = c("/b" = 50),
+#'   cy = c("/a" = 9), di = c("/b" = 80, "/a" = 5)
 #' )
 #' profiles <- user_profiles(views, list(art = "/a", books = "/b"))
 #' set.seed(1)

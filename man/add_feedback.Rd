@@ -17,8 +17,8 @@ add_feedback(
 \item{x}{Profiles, as \code{\link[=user_profiles]{user_profiles()}} returns them. Feedback that they have is kept.}
 
 \item{feedback}{A data frame with \code{visitor}, perhaps \code{time}, and a column for some or all of the
-topics, with \code{NA} for no answer. Without \code{time}, it follows all sessions so far. Name visitors as
-the sessions do: see \code{\link[=visitor_pseudonyms]{visitor_pseudonyms()}}. One without sessions gets a profile of \code{NA}.}
+topics, with \code{NA} for no answer. Without \code{time}, it follows all sessions so far. Name visitors
+as the sessions do: see \code{\link[=visitor_pseudonyms]{visitor_pseudonyms()}}. One without sessions gets a profile of \code{NA}.}
 
 \item{...}{Must be empty, so the arguments after it have to be named.}
 
@@ -44,11 +44,11 @@ Comparing the two profiles is after Mushtaq, Werner, Tolle and Zicari (2004). Al
 this package's own.
 \itemize{
 \item A round's \emph{agreement} is 1 minus the mean absolute difference over the topics answered.
-\item \emph{Trust} is a visitor's mean agreement. It measures consistency, not honesty, and is \code{NA} without
-a round that follows a session.
-\item The \emph{corrected profile} is \code{w + correction * trust * (stated - w)}, from the current profile \code{w}
-and the latest round. Topics not answered in it keep \code{w}. The correction never enters \code{w}, since
-feedback would then come to agree with itself.
+\item \emph{Trust} is a visitor's mean agreement. It measures consistency, not honesty, and is \code{NA}
+without a round that follows a session.
+\item The \emph{corrected profile} is \code{w + correction * trust * (stated - w)}, from the current profile
+\code{w} and the latest round. Topics not answered in it keep \code{w}. The correction never enters \code{w},
+since feedback would then come to agree with itself.
 \item Between two rounds, a topic is \code{"stable"} if neither the inferred nor the stated interest moves
 by more than \code{tolerance}, a \code{"confirmed shift"} if both do in the same direction, and otherwise
 \code{"inconsistent"}.

@@ -48,7 +48,8 @@ middle of the log.}
 \item{starts}{A whole number: how many random starts, or samples.}
 }
 \value{
-\code{cluster_users()} returns a \link[=lode_clustering]{flat clustering} of class \code{lode_users}, with
+\code{cluster_users()} returns a \link[=lode_clustering]{flat clustering} of class \code{lode_users},
+with
 \link[=lode_users]{methods} to print, plot and predict:
 \itemize{
 \item \code{cluster}: each visitor's cluster, by name; \code{size}: the visitors of each.
@@ -68,12 +69,12 @@ middle of the log.}
 Each gives a distance from 0 to 1. These encodings are this package's own.\tabular{lll}{
    \code{by} \tab A visitor's value \tab Distance \cr
    \code{"topics"} \tab the profile \tab mean absolute difference \cr
-   \code{"change"} \tab mean session score after \code{cut} minus that up to it \tab half the mean absolute difference \cr
+   \code{"change"} \tab mean score after \code{cut} minus that up to it \tab half the mean absolute difference \cr
    \code{"trust"} \tab see \code{\link[=add_feedback]{add_feedback()}} \tab absolute difference \cr
    \code{"paths"} \tab the \link[=session_features]{sub-paths} of 1 and 2 pages \tab 1 minus the cosine \cr
    \code{"duration"} \tab mean seconds of a session \tab absolute difference over the range \cr
    \code{"sessions"} \tab their number \tab absolute difference over the range \cr
-   \code{"personal"} \tab the fields of \code{personal} \tab mean over the fields: numbers by range, others 0 or 1 \cr
+   \code{"personal"} \tab the fields of \code{personal} \tab mean of all: numbers by range, others 0 or 1 \cr
 }
 
 
@@ -94,7 +95,8 @@ time and memory grow linearly.
 
 \examples{
 views <- list(
-  ada = c("/a" = 60, "/b" = 10), bob = c("/b" = 50), cy = c("/a" = 9), di = c("/b" = 80, "/a" = 5)
+  ada = c("/a" = 60, "/b" = 10), bob = c("/b" = 50),
+  cy = c("/a" = 9), di = c("/b" = 80, "/a" = 5)
 )
 profiles <- user_profiles(views, list(art = "/a", books = "/b"))
 set.seed(1)

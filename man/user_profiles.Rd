@@ -22,8 +22,8 @@ user_profiles(
 \item{x, newdata}{Sessions, as \code{\link[=session_features]{session_features()}} takes them.}
 
 \item{topics}{The topic weights of pages, from 0 to 1: a matrix with pages as row names and a
-named column for each topic; a data frame with \code{path} and such columns; or a named list with the
-pages of each topic, which then weigh 1. A name that ends in \code{*} is a prefix, as in
+named column for each topic; a data frame with \code{path} and such columns; or a named list with
+the pages of each topic, which then weigh 1. A name that ends in \code{*} is a prefix, as in
 \code{"/sport/*"}.}
 
 \item{...}{Must be empty, so the arguments after it have to be named.}
@@ -61,7 +61,8 @@ compares the profiles with what visitors say of themselves.
 For each session and topic:
 \itemize{
 \item The \emph{duration profile} is the mean weight of the pages viewed, weighted by dwell time.
-\item The \emph{action profile} is the mean weight of the zones acted in, weighted by the actions' weights.
+\item The \emph{action profile} is the mean weight of the zones acted in, weighted by the actions'
+weights.
 \item Their mix is \code{x = action_share * action + (1 - action_share) * duration}; without actions it is
 the duration profile.
 \item The visitor's profile \code{w} becomes \code{(n * w + recency * x) / (n + recency)}, where \code{n} counts
@@ -77,8 +78,8 @@ Kaufmann, Tolle and Zicari (2006). The defaults and the conventions are this pac
 \itemize{
 \item A page takes the weights of its own row in \code{topics}, else those of its longest prefix, else the
 mean of its zones. Any other page has weight 0 in all topics, but its time counts.
-\item Without dwell times, or where a session's are all 0, its views count equally. A view whose dwell
-is \code{NA} is left out, and so is a session that has no other.
+\item Without dwell times, or where a session's are all 0, its views count equally. A view whose
+dwell is \code{NA} is left out, and so is a session that has no other.
 \item Sessions are taken in the order of their starts, also across updates. Without a column
 \code{visitor}, each session is a visitor of its own.
 \item Visitors keep the names that the sessions give them. To recognise them in a later log, give

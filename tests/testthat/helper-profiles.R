@@ -16,7 +16,7 @@ profiles_with <- function(interests, sessions = 1) {
 
 letter_sessions <- function(...) strsplit(c(...), "")
 
-public_sessions <- function(file) {
-  log <- suppressWarnings(read_access_log(public_data(file.path("weblogs", file))))
+public_sessions <- function(path) {
+  log <- suppressWarnings(read_access_log(path))
   sessionize(suppressMessages(clean_log(log)))
 }

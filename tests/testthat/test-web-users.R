@@ -16,8 +16,8 @@ test_that("all seven parameters equal their definitions", {
   own <- personal[match(names, personal$visitor), ]
   history <- as.data.frame(fit, table = "history")
   late <- as.double(history$time) > mean(range(as.double(views$time)))
-  means <- tapply(history$score, list(history$visitor, history$topic, late), mean)[names, , ]
-  change <- means[,, 2] - means[,, 1]
+  means <- tapply(history$score, list(history$visitor, history$topic, late), mean)
+  change <- means[names, 1:6, 2] - means[names, 1:6, 1]
   paths <- unclass(xtabs(value ~ visitor + subpath, session_features(views, by = "visitor")))[
     names,
   ]
@@ -136,7 +136,10 @@ test_that("the whole pipe runs on real logs, and shows only pseudonyms", {
   )
   withr::local_seed(1)
   for (file in names(logs)) {
-    profiles <- user_profiles(public_sessions(file), logs[[file]])
+    profiles <- user_profiles(
+      public_sessions(public_data(file.path("weblogs", file))),
+      logs[[file]]
+    )
     for (by in list("topics", c(topics = 3, paths = 1, duration = 1, sessions = 1))) {
       fit <- cluster_users(profiles, 4, by)
       expect_equal(sum(fit$size), nrow(profiles$profiles))
