@@ -44,8 +44,8 @@ clean_log <- function(
   methods = c("GET", "POST"),
   status = c(200:299, 304),
   assets = c(
-    c("gif", "jpg", "jpeg", "png", "svg", "webp", "ico"),
-    c("css", "js", "map", "woff", "woff2", "ttf")
+    c("gif", "jpg", "jpeg", "png", "svg", "webp", "avif", "bmp", "xbm", "ico"),
+    c("css", "js", "mjs", "map", "woff", "woff2", "ttf", "otf", "eot")
   ),
   index = "index.html",
   site = NULL,
@@ -60,7 +60,7 @@ clean_log <- function(
   check_cleaning(list(methods = methods, assets = assets, index = index, site = site), status)
   check_flag(keep_query)
   check_flag(quiet)
-  paths <- distinct_text(log, "path")
+  paths <- valid_text(log, "path")
   bare <- sub("[?#].*", "", paths$labels, perl = TRUE)
   rules <- list(
     robots = function(rows) robot_rows(log, robots, (bare == "/robots.txt")[paths$codes]),
@@ -73,7 +73,7 @@ clean_log <- function(
   passed <- apply_log_rules(rules, nrow(log))
   removals <- passed$removals
   kept <- table_rows(log, passed$rows)
-  site <- site %||% own_site(distinct_text(kept, "referrer"), bare)
+  site <- site %||% own_site(valid_text(kept, "referrer"), bare)
   kept <- name_pages(kept, site, index, keep_query)
   if (!quiet) {
     rlang::inform(removal_sentence(removals), class = "lode_message")
@@ -144,6 +144,19 @@ distinct_text <- function(x, name) {
   merge_labels(numbered$codes, as.character(column[numbered$first]))
 }
 
+# As distinct_text(), for a column that patterns are matched against.
+valid_text <- function(x, name) {
+  text <- distinct_text(x, name)
+  valid <- validEnc(text$labels)
+  if (!all(valid)) {
+    stop_lode(c(
+      "Column {quoted(name)} has text that is not valid, in row {match(FALSE, valid[text$codes])}.",
+      i = "Declare its encoding with {.fn Encoding}, or convert it with {.fn iconv}."
+    ))
+  }
+  text
+}
+
 merge_labels <- function(codes, labels) {
   if (anyDuplicated(labels) == 0) {
     return(list(codes = codes, labels = labels))
@@ -170,7 +183,7 @@ robot_rows <- function(log, robots, asked) {
     return(FALSE)
   }
   check_string(robots)
-  agents <- distinct_text(log, "agent")
+  agents <- valid_text(log, "agent")
   refuse <- function(problem) stop_lode("{.arg robots} is not a valid regular expression.")
   named <- tryCatch(
     grepl(robots, agents$labels, ignore.case = TRUE, perl = TRUE),
@@ -219,7 +232,7 @@ own_site <- function(referrers, requested) {
 # Gives the pages in `path` and `referrer` their one name.
 name_pages <- function(log, site, index, keep_query) {
   for (name in intersect(c("path", "referrer"), names(log))) {
-    text <- distinct_text(log, name)
+    text <- valid_text(log, name)
     log[[name]] <- plain_page_urls(text$labels, site, index, keep_query)[text$codes]
   }
   if (keep_query && "query" %in% names(log)) {

@@ -4,6 +4,8 @@
 #' (class `lode_sessions`) are data frames. You may filter, sort, extend and join them as any other,
 #' and the functions of this package also take them once they have lost their class.
 #'
+#' A log holds addresses and logins. `print()` leaves them out; `as.data.frame()` shows them.
+#'
 #' `rbind()` keeps the rejects of all logs. It numbers the sessions of different logs one after the
 #' other, but does not join a session that spans two logs: for that, bind the logs, and then find
 #' the sessions.
@@ -113,7 +115,7 @@ print.lode_log <- function(x, n = 10, ...) {
     site <- if (length(cleaning$site) > 0) paste0(" Own site: ", toString(cleaning$site), ".")
     say(removal_sentence(cleaning$removals), site)
   }
-  print_views(x, c("client", "time", "method", "path", "status"), n)
+  print_views(x, c("time", "method", "path", "status", "bytes"), n)
 }
 
 #' @rdname lode_log

@@ -10,8 +10,9 @@
 #' The column `visitor` holds pseudonyms, and only these reach profiles and clusters. By default
 #' they are numbers with a tag for this log, such as `v012-5f0c9a1e`: they cannot be reversed, and
 #' **they differ from log to log**. To recognise visitors in a later log, pass the same `key` each
-#' time; see [visitor_key()]. The table itself keeps the log's other columns, addresses and logins
-#' included, so leave those out before you share it.
+#' time; see [visitor_key()]. The columns `client`, `user`, `cookie` and `agent` are left out,
+#' since they would undo the pseudonyms. The rows keep their order, so `log$client` still fits them.
+#' Paths, queries, referrers and columns of your own stay as they are, and may name people too.
 #'
 #' @section Sessions:
 #' The three methods are after Spiliopoulou, Mobasher, Berendt and Nakagawa (2003). A visitor's
@@ -39,13 +40,14 @@
 #' @param cookie A string: the name of the cookie that identifies a visitor, if the log has one.
 #'   It must be named, since other cookies are shared by many visitors or change with each visit.
 #' @param key A string from [visitor_key()], for pseudonyms that are the same in every log.
-#' @param pseudonyms `FALSE` to name visitors by their login, cookie or address.
+#' @param pseudonyms `FALSE` to name visitors by their login, cookie or address, and to keep those
+#'   columns.
 #' @param last_dwell The dwell of a session's last page: `"mean"`, `NA` or a number of seconds.
 #' @param referrer_gap A number of seconds, for the method `"referrer"`.
 #' @return The same rows in the same order, as a data frame of class
 #'   [`lode_sessions`][lode_log]. It has the columns `visitor` (a factor), `session` (from 1, in the
 #'   order of their starts), `time`, `path`, `dwell` (in seconds) and `imputed` (`TRUE` for the last
-#'   page of a session), followed by the other columns of `log`.
+#'   page of a session), followed by the other columns of `log` (but see *Visitors*).
 #' @references Spiliopoulou, M., Mobasher, B., Berendt, B. and Nakagawa, M. (2003). A framework for
 #'   the evaluation of session reconstruction heuristics in web-usage analysis. *INFORMS Journal on
 #'   Computing*, 15, 171-190.
@@ -118,7 +120,8 @@ sessionize <- function(
     dwell = found$dwell,
     imputed = found$imputed
   )
-  others <- as.list(log)[!names(log) %in% c(names(views), unlist(columns))]
+  hidden <- if (naming != "kept") c("client", "user", "cookie", "agent")
+  others <- as.list(log)[!names(log) %in% c(names(views), unlist(columns), hidden)]
   rules <- list(method = method, timeout = timeout, last_dwell = last_dwell, log = found$hash)
   new_sessions(new_table(c(views, others)), rules)
 }

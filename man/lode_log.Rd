@@ -65,6 +65,8 @@ The results of \code{\link[=read_access_log]{read_access_log()}} and \code{\link
 and the functions of this package also take them once they have lost their class.
 }
 \details{
+A log holds addresses and logins. \code{print()} leaves them out; \code{as.data.frame()} shows them.
+
 \code{rbind()} keeps the rejects of all logs. It numbers the sessions of different logs one after the
 other, but does not join a session that spans two logs: for that, bind the logs, and then find
 the sessions.

@@ -38,7 +38,8 @@ It must be named, since other cookies are shared by many visitors or change with
 
 \item{key}{A string from \code{\link[=visitor_key]{visitor_key()}}, for pseudonyms that are the same in every log.}
 
-\item{pseudonyms}{\code{FALSE} to name visitors by their login, cookie or address.}
+\item{pseudonyms}{\code{FALSE} to name visitors by their login, cookie or address, and to keep those
+columns.}
 
 \item{last_dwell}{The dwell of a session's last page: \code{"mean"}, \code{NA} or a number of seconds.}
 
@@ -48,7 +49,7 @@ It must be named, since other cookies are shared by many visitors or change with
 The same rows in the same order, as a data frame of class
 \code{\link[=lode_log]{lode_sessions}}. It has the columns \code{visitor} (a factor), \code{session} (from 1, in the
 order of their starts), \code{time}, \code{path}, \code{dwell} (in seconds) and \code{imputed} (\code{TRUE} for the last
-page of a session), followed by the other columns of \code{log}.
+page of a session), followed by the other columns of \code{log} (but see \emph{Visitors}).
 }
 \description{
 Finds who made each request, cuts each visitor's requests into sessions, and measures how long
@@ -62,8 +63,9 @@ and agent together, and the client.
 The column \code{visitor} holds pseudonyms, and only these reach profiles and clusters. By default
 they are numbers with a tag for this log, such as \verb{v012-5f0c9a1e}: they cannot be reversed, and
 \strong{they differ from log to log}. To recognise visitors in a later log, pass the same \code{key} each
-time; see \code{\link[=visitor_key]{visitor_key()}}. The table itself keeps the log's other columns, addresses and logins
-included, so leave those out before you share it.
+time; see \code{\link[=visitor_key]{visitor_key()}}. The columns \code{client}, \code{user}, \code{cookie} and \code{agent} are left out,
+since they would undo the pseudonyms. The rows keep their order, so \code{log$client} still fits them.
+Paths, queries, referrers and columns of your own stay as they are, and may name people too.
 }
 
 \section{Sessions}{

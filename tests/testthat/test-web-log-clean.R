@@ -44,6 +44,12 @@ test_that("cleaning takes any table with a path", {
   table <- data.frame(path = factor(c("/a", "/b.gif", NA, "/robots.txt")), n = 1:4)
   expect_equal(clean_log(table, quiet = TRUE)$n, 1)
   expect_equal(log_removals(clean_log(table[0, ], quiet = TRUE))$removed, rep(0, 4))
+  icons <- data.frame(path = c("/icons/menu.xbm", "/font.EOT", "/xbm"))
+  expect_equal(clean_log(icons, quiet = TRUE)$path, "/xbm")
+  broken <- c("/a", "/b\xff")
+  Encoding(broken) <- "UTF-8"
+  expect_lode_error(clean_log(data.frame(path = broken)), "not valid, in row 2")
+  expect_lode_error(clean_log(data.frame(path = "/", agent = broken)), "\"agent\" has text")
   expect_lode_error(clean_log(iris), "no column \"path\"")
   expect_lode_error(clean_log("a.log"), "read_access_log")
   expect_lode_error(clean_log(table, robots = "("), "regular expression")

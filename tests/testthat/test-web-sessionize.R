@@ -184,3 +184,22 @@ test_that("lists and tables of sessions convert alike, or are refused", {
   expect_lode_error(as_visits(list()), "no sessions")
   expect_lode_error(as_visits("a"), "must be sessions")
 })
+
+test_that("sessions hold no address, login, cookie or agent, unless asked to", {
+  log <- data.frame(
+    client = c("192.0.2.1", "192.0.2.2"),
+    user = c("lovelace", NA),
+    cookie = "id=secret",
+    agent = "Mosaic",
+    time = .POSIXct(1:2, "UTC"),
+    path = "/",
+    bytes = 1
+  )
+  for (key in list(NULL, visitor_key())) {
+    sessions <- sessionize(log, key = key)
+    expect_named(sessions, c("visitor", "session", "time", "path", "dwell", "imputed", "bytes"))
+    expect_length(grepRaw("192[.]0[.]2|lovelace|secret|Mosaic", serialize(sessions, NULL)), 0)
+  }
+  expect_equal(sessionize(log, pseudonyms = FALSE)$client, log$client)
+  expect_false(grepl("192[.]0[.]2|lovelace", printed(clean_log(log, quiet = TRUE))))
+})
