@@ -52,9 +52,7 @@ check_birch_intact <- function(fit) {
     is.double(entries$centroids) &&
     all(is.finite(entries$centroids), is.finite(entries$n), is.finite(entries$spread)) &&
     isTRUE(all(range(fit$subcluster) %in% seq_len(length(entries$n) - length(fit$tree$sizes) + 1)))
-  if (!intact) {
-    stop_lode("The object is damaged: its parts do not fit together. Create it anew.")
-  }
+  check_parts_fit(intact)
 }
 
 #' @rdname lode_birch

@@ -157,6 +157,9 @@ cf_leaves <- function(tree) {
 group_subclusters <- function(leaves, k, rules) {
   count <- length(leaves$n)
   if (isTRUE(k > count)) {
+    if (rules$threshold == 0) {
+      check_enough_distinct(count, k)
+    }
     stop_lode(
       class = "lode_error_subclusters",
       c(

@@ -7,7 +7,8 @@
 #' proportional to \eqn{d^{-2/(m-1)}}{d^(-2/(m-1))}.
 #'
 #' Columns count in their own units. If those differ, standardise first with [scale()]. With many
-#' columns the centres tend to meet at the overall mean; a `fuzzifier` nearer to 1 keeps them apart.
+#' columns the centres tend to meet at the overall mean. There is a warning if any two meet; a
+#' `fuzzifier` nearer to 1 keeps them apart.
 #'
 #' @section Conventions:
 #' * Centres at distance zero from a row share all its membership.
@@ -63,6 +64,10 @@ cluster_fuzzy <- function(
   trace = FALSE
 ) {
   check_dots_empty(...)
+  # R would take it for `max_iter`.
+  if ("m" %in% names(sys.call())) {
+    stop_lode("There is no argument {.arg m}. The exponent is called {.arg fuzzifier}.")
+  }
   x <- as_points(x)
   options <- fuzzy_starts(x, k, centers, starts)
   options$fuzzifier <- check_number(fuzzifier, 1, 30)
@@ -88,7 +93,23 @@ cluster_fuzzy <- function(
     fit$trace <- fuzzy_trace(raw$trace, x, fit)
   }
   warn_unconverged(fit, "Fuzzy c-means")
+  warn_met_centers(fit, nrow(x))
   new_soft_clustering(fit, assign_fuzzy(fit, x, TRUE), "lode_fuzzy", x)
+}
+
+# Between centres that have met, rounding decides which cluster a row joins.
+warn_met_centers <- function(fit, rows) {
+  if (nrow(fit$centers) == 1) {
+    return(invisible())
+  }
+  gaps <- find_nearest(unname(fit$centers), k = 1)$distance
+  met <- which(gaps <= 1e-3 * sqrt(fit$cost / rows))
+  if (length(met) > 0) {
+    warn_lode(c(
+      "The centres of clusters {some(met)} have met, so the division between them is arbitrary.",
+      i = "Try a {.arg fuzzifier} nearer to 1, fewer columns or clusters, or another start."
+    ))
+  }
 }
 
 fuzzy_starts <- function(x, k, centers, starts) {

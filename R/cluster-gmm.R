@@ -233,6 +233,7 @@ new_gmm <- function(raw, x, models, options) {
 # A mixture as the core takes it, with a row of `spreads` for each component.
 gmm_parts <- function(fit) {
   full <- !is.null(fit$covariances)
+  check_parts_fit(!full || length(fit$covariances) == length(fit$centers) * ncol(fit$centers))
   list(
     weights = fit$weights,
     centers = fit$centers,

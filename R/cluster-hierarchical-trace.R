@@ -121,11 +121,7 @@ chosen_steps <- function(steps, default, last) {
   if (last == 0) {
     stop_lode("There was no step to draw.")
   }
-  steps <- steps %||% default
-  if (!is.numeric(steps) || length(steps) == 0 || !all(steps %in% seq_len(last))) {
-    stop_lode("{.arg steps} must be whole numbers from 1 to {last}.")
-  }
-  sort(unique(steps))
+  steps_to_draw(steps %||% default, last)
 }
 
 #' @rdname lode_hierarchy_trace

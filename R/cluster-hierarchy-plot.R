@@ -7,8 +7,9 @@ plot.lode_hierarchy <- function(x, ..., k = NULL, height = NULL, leaves = NULL) 
   fit <- current(x)
   rows <- length(fit$height) + 1
   cut <- !is.null(k) || !is.null(height)
+  merges <- hierarchy_merges(fit)
   steps <- steps_to_cut(fit$height, k, height)
-  cluster <- labels_after(hierarchy_merges(fit), steps, rows)
+  cluster <- labels_after(merges, steps, rows)
   k <- rows - steps
   leaves <- check_count(
     leaves %||% if (rows <= 300) 300 else 50,
@@ -130,10 +131,10 @@ geom_cut_line <- function(levels, steps, height) {
 }
 
 scale_dendrogram_tips <- function(tips, labels) {
-  text <- clip_text(as.character(labels[tips$row] %||% tips$row), 24)
+  text <- clip_text(paste(labels[tips$row] %||% tips$row), 24)
   text[tips$size > 1] <- paste0("(", big(tips$size[tips$size > 1]), ")")
   named <- nrow(tips) <= 60
-  upright <- nrow(tips) * (max(0, nchar(text), na.rm = TRUE) + 1) > 75
+  upright <- nrow(tips) * (max(0, nchar(text)) + 1) > 75
   list(
     ggplot2::scale_x_continuous(
       breaks = if (named) tips$x,

@@ -64,7 +64,7 @@ print.lode_hierarchy <- function(x, ..., n = 10) {
     if (inversions > 0) paste0(" It has ", counted(inversions, "inversion"), ".")
   )
   branch <- function(codes) {
-    names <- as.character(fit$labels[abs(codes)] %||% paste("row", abs(codes)))
+    names <- paste(fit$labels[abs(codes)] %||% paste("row", abs(codes)))
     replace(names, codes > 0, paste(big(fit$sizes[codes[codes > 0]]), "rows"))[seq_along(codes)]
   }
   top <- list(
@@ -147,7 +147,8 @@ cut_hierarchy <- function(fit, k = NULL, height = NULL) {
   if (missing(fit) || !inherits(fit, "hclust")) {
     stop_lode(c(
       "{.arg fit} must be a hierarchy.",
-      i = "Call {.fn cluster_hierarchical} or {.fn cluster_diana} without `k` and `height`."
+      i = "Call {.fn cluster_hierarchical} or {.fn cluster_diana} without `k` and `height`.",
+      i = "Convert the hierarchy of another package with {.fn as.hclust}."
     ))
   }
   if (is.null(k) && is.null(height)) {
@@ -161,15 +162,15 @@ cut_hierarchy <- function(fit, k = NULL, height = NULL) {
     list(linkage = fit$method, title = "Hierarchy", conventions = "Heights as in the hclust.")
   }
   about$shown <- fit[["shown"]]
-  cut <- new_cut(hierarchy_merges(fit), steps_to_cut(fit$height, k, height), NULL, about)
+  merges <- hierarchy_merges(fit)
+  cut <- new_cut(merges, steps_to_cut(fit$height, k, height), NULL, about)
   names(cut$cluster) <- fit$labels
   cut
 }
 
 hierarchy_merges <- function(fit) {
-  if (!is.numeric(fit$height) || !identical(dim(fit$merge), c(length(fit$height), 2L))) {
-    stop_lode("The object is damaged: its parts do not fit together. Create it anew.")
-  }
+  check_parts_fit(identical(dim(fit$merge), c(length(fit$height), 2L)))
+  check_parts_fit(is.numeric(fit$height) && !anyNA(fit$height))
   list(left = as.integer(fit$merge[, 1]), right = as.integer(fit$merge[, 2]), height = fit$height)
 }
 

@@ -8,7 +8,7 @@
 #' in their own units, so standardise them if those differ. A column of two categories counts as one
 #' column of 0 and 1, and one of more categories (up to 100) as such a column for each. In
 #' `predict()`, an unknown category takes the answer "no". Ties go to the first column and the
-#' lowest threshold.
+#' lowest threshold. Categories may add up to 2e8 cells to the table in this way.
 #'
 #' @param x A matrix, data frame or vector of numbers, factors, text or logical values, none of them
 #'   missing; for the methods, a result of `cluster_monothetic()`.
@@ -55,7 +55,7 @@ cluster_monothetic <- function(x, k, ..., criterion = "inertia") {
     check_zero_one(points)
   }
   if (is.finite(k)) {
-    check_distinct(points, min(k, .Machine$integer.max))
+    check_enough_distinct(call_core(core_count_distinct, points, min(k, nrow(points))), k)
   }
 
   raw <- call_core(core_monothetic, points, k, criterion, label = "Dividing")
@@ -98,7 +98,34 @@ question_levels <- function(column, name) {
   if (length(levels) > 2) levels else utils::tail(c("", levels), 1)
 }
 
+check_categories <- function(columns, coding, arg) {
+  if (as.double(nrow(columns)) * (length(coding$column) - ncol(columns)) > 2e8) {
+    stop_lode(
+      c(
+        "With a column for each category, {.arg {arg}} is too large: {size}.",
+        i = "Take fewer rows at a time, or pool rare categories."
+      ),
+      size = paste(counted(nrow(columns), "row"), "by", counted(length(coding$column), "column")),
+      class = "lode_error_limit"
+    )
+  }
+  for (column in which(!vapply(columns, is.numeric, NA))) {
+    rows <- which(is.na(as.vector(columns[[column]])))
+    if (length(rows) > 0) {
+      stop_lode(
+        c(
+          "Column {name} of {.arg {arg}} has missing values in {where} {some(rows)}.",
+          i = "Remove these rows, or give them a category of their own."
+        ),
+        name = quoted(names(columns)[column]),
+        where = if (length(rows) > 1) "rows" else "row"
+      )
+    }
+  }
+}
+
 coded_columns <- function(columns, coding, arg) {
+  check_categories(columns, coding, arg)
   code <- function(column, name, level) {
     values <- columns[[column]]
     if (!is.na(level)) {

@@ -60,7 +60,8 @@ proportional to \eqn{d^{-2/(m-1)}}{d^(-2/(m-1))}.
 }
 \details{
 Columns count in their own units. If those differ, standardise first with \code{\link[=scale]{scale()}}. With many
-columns the centres tend to meet at the overall mean; a \code{fuzzifier} nearer to 1 keeps them apart.
+columns the centres tend to meet at the overall mean. There is a warning if any two meet; a
+\code{fuzzifier} nearer to 1 keeps them apart.
 }
 \section{Conventions}{
 

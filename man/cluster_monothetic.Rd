@@ -60,7 +60,7 @@ A numeric column is split at a round number midway between two neighbouring valu
 in their own units, so standardise them if those differ. A column of two categories counts as one
 column of 0 and 1, and one of more categories (up to 100) as such a column for each. In
 \code{predict()}, an unknown category takes the answer "no". Ties go to the first column and the
-lowest threshold.
+lowest threshold. Categories may add up to 2e8 cells to the table in this way.
 }
 \examples{
 fit <- cluster_monothetic(iris[1:4], k = 3)

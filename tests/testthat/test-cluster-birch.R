@@ -287,3 +287,7 @@ test_that("saved objects can be computed with", {
   expect_identical(predict(saved$fuzzy, fruit_table), saved$fuzzy$cluster)
   expect_identical(sum(cluster_features(update(saved$birch, fruit_table))$n), 16)
 })
+
+test_that("a threshold of zero is not blamed for too few subclusters", {
+  expect_lode_error(update(cluster_birch(1:5, 2), k = 6), "only 5 distinct rows")
+})

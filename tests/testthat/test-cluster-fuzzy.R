@@ -121,3 +121,15 @@ test_that("bad input is refused with advice", {
   expect_lode_error(predict(cluster_fuzzy(x, 2), x, type = "density"), "`type` must be one of")
   expect_warning(cluster_fuzzy(x, 2, max_iter = 1), "did not converge in 1 round")
 })
+
+test_that("centres that meet are reported", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(300 * 20), 300) + rep(0:1, 150) / 2
+  expect_warning(fit <- cluster_fuzzy(x, 2), "clusters 1, 2 have met")
+  expect_equal(range(fit$membership), c(0.5, 0.5), tolerance = 1e-3)
+  expect_no_warning(cluster_fuzzy(x, 2, fuzzifier = 1.1))
+})
+
+test_that("`m` is not taken for `max_iter`", {
+  expect_lode_error(cluster_fuzzy(fruit_table, 2, m = 3), "called `fuzzifier`")
+})

@@ -281,3 +281,9 @@ test_that("bad input is refused with advice", {
   expect_lode_error(cluster_gmm(1:5000, 2, trace = TRUE), "small data", "lode_error_limit")
   expect_warning(cluster_gmm(faithful, 3, max_iter = 2), "did not converge in 2 rounds")
 })
+
+test_that("covariances of the wrong size are refused", {
+  fit <- cluster_gmm(faithful, init = faithful$waiting > 70)
+  fit$covariances <- fit$covariances[-1]
+  expect_lode_error(predict(fit, faithful), "damaged")
+})

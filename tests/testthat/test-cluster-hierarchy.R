@@ -112,3 +112,12 @@ test_that("every linkage can be traced, also when stopped early", {
   expect_match(printed(none), "step by step")
   expect_lode_error(plot(none), "no step")
 })
+
+test_that("a missing label is shown, and a missing height refused", {
+  fit <- cluster_hierarchical(matrix(c(1, 2, 4), dimnames = list(c("a", NA, "c"), NULL)))
+  expect_match(printed(fit), "a NA")
+  drawn(plot(fit))
+  fit$height[1] <- NA
+  expect_lode_error(cut_hierarchy(fit, 2), "damaged")
+  expect_lode_error(plot(fit), "damaged")
+})

@@ -92,3 +92,28 @@ test_that("degenerate and bad input is handled", {
   expect_lode_error(predict(far, 1), "damaged")
   expect_reproducible(function() cluster_monothetic(blobs(2e4, 6, 5, 3), 8))
 })
+
+test_that("rare and frequent categories are weighed as by brute force", {
+  withr::local_seed(1)
+  for (round in 1:10) {
+    x <- as.data.frame(replicate(4, sample(letters[1:5], 60, TRUE, c(20, 4, 2, 1, 1))))
+    coded <- do.call(cbind, lapply(x, function(column) 1 * outer(column, unique(column), "==")))
+    squares <- function(rows) sum(scale(coded[rows, , drop = FALSE], scale = FALSE)^2)
+    left <- apply(coded == 1, 2, function(yes) squares(yes) + squares(!yes))
+    fit <- cluster_monothetic(x, 2)
+    expect_equal(fit$splits$gain, squares(TRUE) - min(left))
+    expect_equal(squares(fit$cluster == 1) + squares(fit$cluster == 2), min(left))
+  }
+})
+
+test_that("missing categories, and too many, are refused", {
+  gaps <- c("a", NA, "b")
+  for (column in list(gaps, addNA(gaps), gaps == "a")) {
+    expect_lode_error(cluster_monothetic(data.frame(kind = column), 2), "kind.* missing .* row 2")
+  }
+  fit <- cluster_monothetic(data.frame(kind = c("a", "b")), 2)
+  expect_lode_error(predict(fit, data.frame(kind = gaps)), "`newdata` has missing .* row 2")
+  expect_lode_error(cluster_monothetic(1:3, 1e10), "10,000,000,000 clusters")
+  wide <- as.data.frame(rep(list(gl(100, 1000)), 21), col.names = letters[1:21])
+  expect_lode_error(cluster_monothetic(wide, 2), "2,100 columns", "lode_error_limit")
+})

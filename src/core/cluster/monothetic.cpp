@@ -28,8 +28,9 @@ struct Question {
   std::size_t lower_size = 0;
 };
 
-// Moves a threshold along one column. With s the sum of the centred rows below it, the sum of
-// squares falls by |s|^2 n / (lower * upper); and between columns of 0 and 1, |ad - bc| is n |s_j|.
+// Moves a threshold along a column that varies. With s the sum of the centred rows below it, the
+// sum of squares falls by |s|^2 n / (lower * upper); and between columns of 0 and 1, |ad - bc| is n
+// |s_j|.
 struct Sweep {
   const double* centred;
   std::size_t width;
@@ -42,9 +43,15 @@ struct Sweep {
   LODE_INLINE static Question run(const Sweep& self, double* sums) {
     using V = simd::VectorOf<double, kGroup * sizeof(double)>::Type;
     const auto count = static_cast<double>(self.rows.size());
+    const double* end = self.values + self.rows.size();
+    const auto top =
+        static_cast<std::size_t>(std::lower_bound(self.values, end, end[-1]) - self.values);
+    // The rows above a threshold sum to -s. With only two values, the fewer rows are enough.
+    const bool above = self.values[0] == self.values[top - 1] && 2 * top > self.rows.size();
+    const std::size_t last = above ? self.rows.size() : top;
     Question best;
-    for (std::size_t i = 1; i < self.rows.size(); ++i) {
-      if (i + 12 < self.rows.size()) {
+    for (std::size_t i = above ? top + 1 : 1; i <= last; ++i) {
+      if (i + 12 < last) {
         __builtin_prefetch(self.centred + self.rows[i + 12] * self.width);
         __builtin_prefetch(self.centred + (self.rows[i + 12] + 1) * self.width - 1);
       }
@@ -59,12 +66,13 @@ struct Sweep {
         simd::store(sums + j, sum);
         squares += sum * sum;
       }
-      if (self.values[i - 1] == self.values[i]) continue;
-      const auto lower = static_cast<double>(i);
+      if (i < last && self.values[i - 1] == self.values[i]) continue;
+      const std::size_t cut = above ? top : i;
+      const auto lower = static_cast<double>(cut);
       const double gain = ((squares[0] + squares[1]) + (squares[2] + squares[3])) *
                           (count / (lower * (count - lower)));
       const double score = self.by_association ? self.association(sums) : gain;
-      if (score > best.score * kClearly) best = {score, gain, self.column, i};
+      if (score > best.score * kClearly) best = {score, gain, self.column, cut};
     }
     return best;
   }
