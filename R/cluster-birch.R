@@ -157,9 +157,6 @@ cf_leaves <- function(tree) {
 group_subclusters <- function(leaves, k, rules) {
   count <- length(leaves$n)
   if (isTRUE(k > count)) {
-    if (rules$threshold == 0) {
-      check_enough_distinct(count, k)
-    }
     stop_lode(
       class = "lode_error_subclusters",
       c(
@@ -167,7 +164,11 @@ group_subclusters <- function(leaves, k, rules) {
           "The threshold {short(rules$threshold)} leaves only {counted(count, 'subcluster')},",
           "too few for {big(k)} clusters."
         ),
-        i = "Lower {.arg threshold} or {.arg k}, or raise {.arg max_subclusters}."
+        i = if (rules$threshold > 0) {
+          "Lower {.arg threshold} or {.arg k}, or raise {.arg max_subclusters}."
+        } else {
+          "There are no more distinct rows. Lower {.arg k}."
+        }
       )
     )
   }

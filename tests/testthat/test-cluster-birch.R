@@ -289,5 +289,5 @@ test_that("saved objects can be computed with", {
 })
 
 test_that("a threshold of zero is not blamed for too few subclusters", {
-  expect_lode_error(update(cluster_birch(1:5, 2), k = 6), "only 5 distinct rows")
+  expect_lode_error(update(cluster_birch(1:5, 2), k = 6), "no more distinct rows")
 })

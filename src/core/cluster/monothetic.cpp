@@ -29,8 +29,8 @@ struct Question {
 };
 
 // Moves a threshold along a column that varies. With s the sum of the centred rows below it, the
-// sum of squares falls by |s|^2 n / (lower * upper); and between columns of 0 and 1, |ad - bc| is n
-// |s_j|.
+// sum of squares falls by |s|^2 n / (lower * upper). Between columns of 0 and 1, |ad - bc| is
+// n |s_j|.
 struct Sweep {
   const double* centred;
   std::size_t width;
