@@ -56,8 +56,8 @@ print.lode_session_clusters <- function(x, ..., n = 10) {
     fit$conventions
   )
   clusters <- tidy(x)[seq_along(fit$size), ]
-  clusters$page <- clip_text(replace(clusters$page, is.na(clusters$page), ""), 22)
-  clusters$step <- clip_text(replace(clusters$step, is.na(clusters$step), ""), 36)
+  clusters$page <- clip_path(replace(clusters$page, is.na(clusters$page), ""), 22)
+  clusters$step <- clip_path(replace(clusters$step, is.na(clusters$step), ""), 33)
   print_rows(clusters, check_count(n, 0, infinite = TRUE))
   invisible(x)
 }
@@ -65,8 +65,8 @@ print.lode_session_clusters <- function(x, ..., n = 10) {
 #' @rdname lode_session_clusters
 #' @export
 as.data.frame.lode_session_clusters <- function(x, ...) {
-  cluster <- current(x)$cluster
-  new_table(list(session = names(cluster), cluster = unname(cluster)))
+  fit <- current(x)
+  new_table(list(session = fit$ids %||% names(fit$cluster), cluster = unname(fit$cluster)))
 }
 
 #' @rdname lode_session_clusters
@@ -105,7 +105,7 @@ predict_visits <- function(fit, visits) {
     hybrid = predict_sections(fit, visits),
     predict_prototypes(fit, visits)
   )
-  stats::setNames(cluster, visits$ids)
+  stats::setNames(cluster, value_labels(visits$ids))
 }
 
 #' @rdname lode_session_clusters
@@ -125,7 +125,7 @@ augment.lode_session_clusters <- function(x, data, ..., newdata = NULL) {
   }
   visits <- as_visits(views, if (is.null(newdata)) "data" else "newdata")
   cluster <- if (is.null(newdata)) {
-    fit$cluster[match(as.character(visits$ids), names(fit$cluster))]
+    fit$cluster[match(value_labels(visits$ids), names(fit$cluster))]
   } else {
     predict_visits(fit, visits)
   }
@@ -180,7 +180,7 @@ plot.lode_session_clusters <- function(x, ..., n = 2, clusters = NULL) {
 # Shortens the pages of long paths from the left, since URLs differ at their ends.
 clip_path <- function(paths, width = 60) {
   clip <- function(pages) {
-    room <- width %/% length(pages)
+    room <- max(6, width %/% max(1, length(pages)))
     long <- nchar(pages) > room & sum(nchar(pages)) > width
     pages[long] <- paste0("...", substring(pages[long], nchar(pages[long]) - room + 4))
     paste(pages, collapse = " > ")

@@ -95,7 +95,8 @@ cluster_sessions <- function(x, k, method = "path", ...) {
     hybrid = cluster_hybrid(visits, k, settings),
     cluster_path_space(visits, k, method, settings)
   )
-  fit$cluster <- stats::setNames(fit$cluster, visits$ids)
+  fit$cluster <- stats::setNames(fit$cluster, value_labels(visits$ids))
+  fit$ids <- if (is.numeric(visits$ids)) visits$ids
   fit$size <- tabulate(fit$cluster, k)
   fit$method <- method
   fit$settings <- settings[names(settings) != "content"]
@@ -157,7 +158,7 @@ check_enough_sessions <- function(distinct, k, sampled = FALSE) {
   if (distinct < k) {
     stop_lode(c(
       paste(
-        if (sampled) "The sample has" else "There are",
+        if (sampled) "The sample has" else "{.arg x} has",
         "only {counted(distinct, 'session')} that this method tells apart,",
         "too few for {big(k)} clusters."
       ),

@@ -58,7 +58,7 @@ session_distances <- function(x, method = "lcs", ...) {
   n <- length(visits$ids)
   check_pairs(choose(n, 2), "Take a sample, or call {.fn cluster_sessions}, which takes its own.")
   space <- session_space(visits, method, settings)
-  labels <- if (!identical(visits$ids, seq_len(n))) as.character(visits$ids)
+  labels <- if (!identical(visits$ids, seq_len(n))) value_labels(visits$ids)
   path_distances(space, list(Labels = labels, method = method))
 }
 

@@ -3,7 +3,7 @@
 #' Climbs the hierarchy of a site (*attribute-oriented induction*, after Fu, Sandhu and Shih, 1999):
 #' each page becomes the directory that holds it at depth `level`. A page that lies higher keeps its
 #' own directory, so `/a.html` becomes `/`. Whatever follows the last `/` is the name of a page, and
-#' any query or fragment is ignored.
+#' any host, query or fragment is ignored.
 #'
 #' @param x A character vector or factor of pages; or sessions, as [session_features()] takes them.
 #' @param level A whole number from 0: how many directories to keep. The default is 1.
@@ -69,7 +69,7 @@ distinct_pages <- function(x) {
 page_sections <- function(pages, level, categories) {
   if (is.null(categories)) {
     level <- check_count(level, min = 0)
-    tokens <- url_tokens(sub("[^/]*$", "", sub("[?#].*", "", pages)))
+    tokens <- url_tokens(sub("[^/]*$", "", sub("[?#].*", "", split_urls(pages)$rest)))
     return(vapply(
       tokens,
       function(x) paste0("/", paste(x[seq_along(x) <= level], collapse = "/")),
@@ -119,8 +119,9 @@ merge_runs <- function(visits, runs = view_runs(visits)) {
 #'
 #' The similarities, from 0 to 1, on which [session_distances()] builds its alignments.
 #'
-#' * `"url"` (after Wang and Zaïane, 2002) splits two URLs at `/`. If the longer has L parts, the
-#'   j-th weighs L - j + 1, and the similarity is the common beginning's share of all weights.
+#' * `"url"` (after Wang and Zaïane, 2002) splits the paths of two URLs at `/`. If the longer has L
+#'   parts, the j-th weighs L - j + 1, and the similarity is the common beginning's share of all
+#'   weights.
 #' * `"content"` is `alpha` times the cosine of the pages' `content`, plus `1 - alpha` times the
 #'   cosine of their usage, which marks the sessions that hold a page. The idea is that of Manco,
 #'   Ortale and Saccà (2003); the formula is this package's own.
@@ -165,7 +166,7 @@ check_page_table <- function(pages) {
 }
 
 coded_urls <- function(pages) {
-  tokens <- url_tokens(pages)
+  tokens <- url_tokens(split_urls(pages)$rest)
   all <- unlist(tokens)
   list(offsets = c(0L, cumsum(lengths(tokens))), tokens = match(all, all))
 }

@@ -285,7 +285,7 @@ print.lode_prefetch <- function(x, ..., n = 6) {
     paste0(counted(fit$top, "page"), " of probability ", fit$threshold, " or more. The commonest:")
   )
   table <- commonest_follows(fit, check_count(n, 0, infinite = TRUE))[2:5]
-  table[1:2] <- lapply(table[1:2], clip_text, 30)
+  table[1:2] <- lapply(table[1:2], clip_path, 30)
   print_rows(table)
   invisible(x)
 }
@@ -297,7 +297,7 @@ plot.lode_prefetch <- function(x, ...) {
   if (nrow(bars) == 0) {
     stop_lode("The model prefetches nothing, so there is nothing to draw.")
   }
-  labels <- make.unique(paste0(clip_text(bars$context, 40), ": ", clip_text(bars$page, 30)))
+  labels <- make.unique(paste0(clip_path(bars$context, 40), ": ", clip_path(bars$page, 30)))
   bars$label <- factor(labels, rev(labels))
   start_plot(bars, ggplot2::aes(.data$probability, .data$label)) +
     ggplot2::geom_col(fill = palette_lode[["blue"]]) +

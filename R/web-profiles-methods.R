@@ -46,6 +46,10 @@ print.lode_profiles <- function(x, ..., n = 6) {
     percent(fit$described / length(fit$views$pages)),
     " of the views are of pages with topic weights."
   )
+  unseen <- colnames(fit$profiles)[colSums(fit$profiles, na.rm = TRUE) == 0]
+  if (length(unseen) > 0) {
+    say("Nobody shows interest in ", some(quoted(unseen)), ". Are the pages named rightly?")
+  }
   rated <- !is.na(fit$trust)
   if (any(rated)) {
     say(
@@ -158,7 +162,9 @@ plot_profile_tiles <- function(fit, who) {
   if (is.null(who)) {
     who <- which(!is.na(fit$profiles[, 1]))
     who <- who[spread_rows(length(who), 30)]
-    who <- who[order(max.col(fit$profiles[who, , drop = FALSE], "first"))]
+    shown <- fit$profiles[who, , drop = FALSE]
+    strongest <- apply(shown, 1, max)
+    who <- who[order(strongest == 0, max.col(shown, "first"), -strongest)]
   }
   cells <- by_topic_table(
     list(visitor = factor(fit$visitors[who], rev(fit$visitors[who]))),

@@ -19,7 +19,9 @@
 #'
 #' @section Conventions:
 #' * A page takes the weights of its own row in `topics`, else those of its longest prefix, else the
-#'   mean of its zones. Any other page has weight 0 in all topics, but its time counts.
+#'   mean of its zones. Any other page has weight 0 in all topics, but its time counts. So with
+#'   `list(sport = "/sport/*", ski = "/sport/ski/*")` a page on skiing counts for `ski` alone; for
+#'   both, list its prefix under both.
 #' * Without dwell times, or where a session's are all 0, its views count equally. A view whose
 #'   dwell is `NA` is left out, and so is a session that has no other.
 #' * Sessions are taken in the order of their starts, also across updates. Without a column

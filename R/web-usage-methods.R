@@ -63,7 +63,7 @@ plot_page_sets <- function(set, page, value, unit) {
   start_plot(bars, ggplot2::aes(.data$value, .data$place)) +
     ggplot2::geom_col(fill = palette_lode[["blue"]]) +
     ggplot2::facet_grid(rows = "panel", scales = "free_y", space = "free_y") +
-    ggplot2::scale_y_discrete(labels = stats::setNames(clip_text(page[shown], 50), shown)) +
+    ggplot2::scale_y_discrete(labels = stats::setNames(clip_path(page[shown], 50), shown)) +
     ggplot2::theme(strip.text.y = ggplot2::element_text(angle = 0)) +
     ggplot2::labs(
       y = NULL,

@@ -155,6 +155,8 @@ describe_blocks <- function(metric) {
 #' @param x,object The result of [cluster_users()].
 #' @param ... Must be empty.
 #' @param n A whole number: how many clusters to print.
+#' @param data A data frame with the column `visitor`, such as the sessions, or with a row for each
+#'   visitor.
 #' @param newdata Profiles in the same topics. Ranges and the `cut` stay those of the clustering.
 #' @param personal A data frame, if the clustering used one.
 #' @param type A string: `"topics"` draws the mean profile of each cluster, and `"visitors"` the
@@ -162,7 +164,8 @@ describe_blocks <- function(metric) {
 #' @param columns Two topics, by name or number, as axes for `"visitors"`.
 #' @return `predict()` returns each visitor's cluster: that of the nearest centre or medoid.
 #'   `as.data.frame()` has each `visitor` and `cluster`. `tidy()` and `summary()` have each
-#'   cluster's `size` and its means of `sessions`, `duration`, `trust` and the topics.
+#'   cluster's `size` and its means of `sessions`, `duration`, `trust` and the topics. `augment()`
+#'   adds the factor `.cluster` of each row's visitor to `data`, or to the table of `newdata`.
 #' @name lode_users
 #' @concept Benutzergruppen
 #' @examples
@@ -239,6 +242,23 @@ predict.lode_users <- function(object, newdata, ..., personal = NULL) {
 
 #' @rdname lode_users
 #' @export
+augment.lode_users <- function(x, data, ..., newdata = NULL) {
+  fit <- current(x)
+  by_name <- !missing(data) && is.data.frame(data) && "visitor" %in% names(data)
+  if (!by_name || !is.null(newdata) || is.null(names(fit$cluster))) {
+    return(NextMethod())
+  }
+  check_dots_empty(...)
+  cluster <- unname(fit$cluster)[match(value_labels(data[["visitor"]]), names(fit$cluster))]
+  if (anyNA(cluster)) {
+    stop_lode("The visitor in row {which(is.na(cluster))[1]} of {.arg data} was not clustered.")
+  }
+  data$.cluster <- factor(cluster, c(seq_along(fit$size), if (any(cluster == 0)) 0L))
+  data
+}
+
+#' @rdname lode_users
+#' @export
 plot.lode_users <- function(x, type = "topics", ..., columns = NULL) {
   check_dots_empty(...)
   fit <- current(x)
@@ -270,3 +290,6 @@ plot.lode_users <- function(x, type = "topics", ..., columns = NULL) {
       caption = if (k > 24) "Showing the first 24 clusters."
     )
 }
+
+#' @export
+augment.lode_interests <- augment.lode_users

@@ -27,7 +27,7 @@ run, in the order of the sessions, and its \code{dwell} and \code{bytes} are tho
 Climbs the hierarchy of a site (\emph{attribute-oriented induction}, after Fu, Sandhu and Shih, 1999):
 each page becomes the directory that holds it at depth \code{level}. A page that lies higher keeps its
 own directory, so \verb{/a.html} becomes \code{/}. Whatever follows the last \code{/} is the name of a page, and
-any query or fragment is ignored.
+any host, query or fragment is ignored.
 }
 \examples{
 generalize_pages(c("/shop/tea/green.html", "/shop/cart", "/about.html"))

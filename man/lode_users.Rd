@@ -6,6 +6,7 @@
 \alias{as.data.frame.lode_users}
 \alias{tidy.lode_users}
 \alias{predict.lode_users}
+\alias{augment.lode_users}
 \alias{plot.lode_users}
 \title{Use a clustering of visitors}
 \usage{
@@ -16,6 +17,8 @@
 \method{tidy}{lode_users}(x, ...)
 
 \method{predict}{lode_users}(object, newdata, ..., personal = NULL)
+
+\method{augment}{lode_users}(x, data, ..., newdata = NULL)
 
 \method{plot}{lode_users}(x, type = "topics", ..., columns = NULL)
 }
@@ -30,6 +33,9 @@
 
 \item{personal}{A data frame, if the clustering used one.}
 
+\item{data}{A data frame with the column \code{visitor}, such as the sessions, or with a row for each
+visitor.}
+
 \item{type}{A string: \code{"topics"} draws the mean profile of each cluster, and \code{"visitors"} the
 profiles as points.}
 
@@ -38,7 +44,8 @@ profiles as points.}
 \value{
 \code{predict()} returns each visitor's cluster: that of the nearest centre or medoid.
 \code{as.data.frame()} has each \code{visitor} and \code{cluster}. \code{tidy()} and \code{summary()} have each
-cluster's \code{size} and its means of \code{sessions}, \code{duration}, \code{trust} and the topics.
+cluster's \code{size} and its means of \code{sessions}, \code{duration}, \code{trust} and the topics. \code{augment()}
+adds the factor \code{.cluster} of each row's visitor to \code{data}, or to the table of \code{newdata}.
 }
 \description{
 Use a clustering of visitors

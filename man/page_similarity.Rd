@@ -27,8 +27,9 @@ The similarities, from 0 to 1, on which \code{\link[=session_distances]{session_
 }
 \details{
 \itemize{
-\item \code{"url"} (after Wang and Zaïane, 2002) splits two URLs at \code{/}. If the longer has L parts, the
-j-th weighs L - j + 1, and the similarity is the common beginning's share of all weights.
+\item \code{"url"} (after Wang and Zaïane, 2002) splits the paths of two URLs at \code{/}. If the longer has L
+parts, the j-th weighs L - j + 1, and the similarity is the common beginning's share of all
+weights.
 \item \code{"content"} is \code{alpha} times the cosine of the pages' \code{content}, plus \code{1 - alpha} times the
 cosine of their usage, which marks the sessions that hold a page. The idea is that of Manco,
 Ortale and Saccà (2003); the formula is this package's own.

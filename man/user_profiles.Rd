@@ -77,7 +77,9 @@ Kaufmann, Tolle and Zicari (2006). The defaults and the conventions are this pac
 
 \itemize{
 \item A page takes the weights of its own row in \code{topics}, else those of its longest prefix, else the
-mean of its zones. Any other page has weight 0 in all topics, but its time counts.
+mean of its zones. Any other page has weight 0 in all topics, but its time counts. So with
+\code{list(sport = "/sport/*", ski = "/sport/ski/*")} a page on skiing counts for \code{ski} alone; for
+both, list its prefix under both.
 \item Without dwell times, or where a session's are all 0, its views count equally. A view whose
 dwell is \code{NA} is left out, and so is a session that has no other.
 \item Sessions are taken in the order of their starts, also across updates. Without a column

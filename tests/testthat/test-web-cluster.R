@@ -205,3 +205,14 @@ test_that("saved clusterings of sessions still predict", {
     expect_equal(unname(predict(fit, fresh)), unname(fit$cluster[c(2, 4)]))
   }
 })
+
+test_that("numbered sessions keep their numbers, and whole URLs their sections", {
+  views <- data.frame(session = c(3, 1e5, 2e5), path = c("/a/x", "/b/y", "/b/y"))
+  fit <- cluster_sessions(views, 2)
+  expect_identical(as.data.frame(fit)$session, views$session)
+  expect_named(predict(fit, views), c("3", "100000", "200000"))
+  expect_equal(partition(as.integer(augment(fit, views)$.cluster)), "1/23")
+  urls <- paste0("https://example.org", c("/a/b/x", "/a/b/y", "/c/", ""))
+  expect_equal(generalize_pages(urls), c("/a", "/a", "/c", "/"))
+  expect_equal(unname(page_similarity(urls)[1, ]), c(1, 5 / 6, 0, 0))
+})

@@ -149,3 +149,15 @@ test_that("the whole pipe runs on real logs, and shows only pseudonyms", {
     }
   }
 })
+
+test_that("clusters are joined to tables by visitor, and an unused topic is pointed out", {
+  views <- data.frame(visitor = c("b", "a", "c", "b"), session = 1:4, path = c("x", "y", "y", "x"))
+  profiles <- user_profiles(views, list(x = "x", y = "y", typo = "z"))
+  expect_match(printed(profiles), "Nobody shows interest in \"typo\"")
+  for (fit in list(cluster_users(profiles, 2), cluster_interests(views))) {
+    expect_equal(partition(as.integer(augment(fit, views)$.cluster)), "14/23")
+    expect_equal(partition(as.integer(augment(fit, views[c(3, 2, 1), ])$.cluster)), "12/3")
+    expect_equal(nrow(augment(fit, data.frame(age = 1:3))), 3)
+    expect_lode_error(augment(fit, data.frame(visitor = c("a", "d"))), "row 2")
+  }
+})
