@@ -17,7 +17,7 @@ read_microsoft <- function(path) {
 }
 
 # The defaults, and settings that let the recommender answer more often. At ARHP's default support,
-# only three of NASA's pages are in frequent sets, so they are not divided.
+# too few of NASA's pages are in frequent sets to be divided.
 recommenders <- list(
   "PACT, defaults" = list(profiles = list(k = 20), threshold = 0.5, top = Inf),
   "PACT, top 3" = list(profiles = list(k = 20, min_weight = 0.01), threshold = 0, top = 3),

@@ -161,3 +161,24 @@ test_that("clusters are joined to tables by visitor, and an unused topic is poin
     expect_lode_error(augment(fit, data.frame(visitor = c("a", "d"))), "row 2")
   }
 })
+
+test_that("no result holds an address or a login", {
+  withr::local_seed(1)
+  portal <- simulate_portal(30)
+  sessions <- sessionize(clean_log(portal$log, quiet = TRUE))
+  profiles <- user_profiles(sessions, portal$topics)
+  groups <- cluster_users(profiles, 2, c("topics", "paths"))
+  results <- list(
+    profiles,
+    groups,
+    augment(groups, sessions),
+    select_contacts(groups, colnames(portal$topics)[1]),
+    cluster_sessions(sessions, 2),
+    usage_profiles(sessions, 2),
+    prefetch_model(sessions, cluster = TRUE)
+  )
+  saved <- serialize(results, NULL)
+  secrets <- setdiff(c(portal$log$client, portal$log$user), NA)
+  expect_gt(length(secrets), 30)
+  expect_length(unlist(lapply(secrets, grepRaw, saved, fixed = TRUE)), 0)
+})
