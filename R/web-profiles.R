@@ -7,8 +7,8 @@
 #' @section Formulas:
 #' For each session and topic:
 #' * The *duration profile* is the mean weight of the pages viewed, weighted by dwell time.
-#' * The *action profile* is the mean weight of the zones acted in, weighted by the actions'
-#'   weights.
+#' * The *action profile* is the mean weight of the zones acted in, where each action counts by
+#'   its own weight.
 #' * Their mix is `x = action_share * action + (1 - action_share) * duration`; without actions it is
 #'   the duration profile.
 #' * The visitor's profile `w` becomes `(n * w + recency * x) / (n + recency)`, where `n` counts

@@ -61,8 +61,8 @@ compares the profiles with what visitors say of themselves.
 For each session and topic:
 \itemize{
 \item The \emph{duration profile} is the mean weight of the pages viewed, weighted by dwell time.
-\item The \emph{action profile} is the mean weight of the zones acted in, weighted by the actions'
-weights.
+\item The \emph{action profile} is the mean weight of the zones acted in, where each action counts by
+its own weight.
 \item Their mix is \code{x = action_share * action + (1 - action_share) * duration}; without actions it is
 the duration profile.
 \item The visitor's profile \code{w} becomes \code{(n * w + recency * x) / (n + recency)}, where \code{n} counts
