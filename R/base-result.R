@@ -36,6 +36,13 @@ tidy.lode_result <- function(x, ...) {
   as.data.frame(x, ...)
 }
 
+# For results that a user may have altered.
+check_parts_fit <- function(fits) {
+  if (!isTRUE(fits)) {
+    stop_lode("The object is damaged: its parts do not fit together. Create it anew.")
+  }
+}
+
 # For augment(): the data frame to add to, and its `values`: the `fitted` ones, or predictions.
 augmented_rows <- function(fit, data, newdata, fitted) {
   if (missing(data) == is.null(newdata)) {
@@ -48,6 +55,12 @@ augmented_rows <- function(fit, data, newdata, fitted) {
     )
   }
   data <- newdata %||% data
+  if (!is.data.frame(data) && !is.atomic(data)) {
+    stop_lode(c(
+      "Columns can be added only to a data frame, matrix or vector, not to {describe(data)}.",
+      i = "{.fn predict} returns the values by themselves."
+    ))
+  }
   list(data = if (is.data.frame(data)) data else as.data.frame(data), values = values)
 }
 

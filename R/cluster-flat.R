@@ -34,13 +34,6 @@ new_clustering <- function(fields, class, x, keep = integer(), also = NULL) {
   new_result(fields, c(class, "lode_clustering"), also)
 }
 
-# For results that a user may have altered.
-check_parts_fit <- function(fits) {
-  if (!isTRUE(fits)) {
-    stop_lode("The object is damaged: its parts do not fit together. Create it anew.")
-  }
-}
-
 noise_count <- function(fit) length(fit$cluster) - sum(fit$size)
 
 # "3 clusters of 272 rows, 8 of them noise"

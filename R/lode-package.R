@@ -1,7 +1,9 @@
 #' @section Where to start:
-#' [explore()] runs both main methods and saves their plots. [cluster_kmeans()] clusters rows;
-#' [mine_itemsets()] and [mine_rules()] mine baskets, and [mine_sequences()] sequences. The
-#' vignettes, which `vignette(package = "lode")` lists, work through small examples.
+#' Functions come in families: `describe_*()`, `test_*()` and `reduce_*()` for statistics;
+#' `find_*()` for searches; `classify_*()`, `cluster_*()`, `outliers_*()` and `mine_*()` for the
+#' methods; and `evaluate_*()` to judge them. [read_access_log()] starts web usage mining, and
+#' [explore()] takes a first look at baskets and points. The vignettes, which
+#' `vignette(package = "lode")` lists, work through small examples.
 #'
 #' @section Threads and instruction sets:
 #' * The option `lode.threads`, a whole number, sets how many threads a call may use. The default
@@ -10,8 +12,9 @@
 #'   run time; Windows uses the baseline. The environment variable `LODE_SIMD` (`baseline`, `avx2`
 #'   or `avx512`) caps the choice.
 #'
-#' Neither changes a clustering or a pattern: one [set.seed()] gives one result. [lode_setup()]
-#' shows what is in force.
+#' One [set.seed()] gives one result on any number of threads. The instruction set changes none
+#' either, except by rounding in mixtures, fuzzy c-means, linear classifiers and principal
+#' components. [lode_setup()] shows what is in force.
 #'
 #' @section Errors, interrupts and progress:
 #' Errors are conditions of class `lode_error`; those about a size limit are also of class

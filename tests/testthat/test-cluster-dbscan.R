@@ -79,6 +79,7 @@ test_that("odd input gives a result or names its fault", {
   expect_equal(predict(cluster_dbscan(sets, 0.4, 2), list(c("b", "a", "new"), "y")), c(1, 0))
   expect_lode_error(cluster_dbscan(rbind(c(1, NA), c(NA, 2), c(3, 4)), 1), "rows 1, 2")
   expect_lode_error(cluster_dbscan(fruit_table, eps = NA), "`eps` must be a number")
+  expect_lode_error(augment(cluster_dbscan(sets, 0.4, 2), sets), "only to a data frame")
   expect_lode_error(cluster_dbscan(fruit_table), "evaluate_eps")
   expect_lode_error(cluster_dbscan(fruit_table, 1, minPts = 3), "no argument `minPts`")
   expect_lode_error(predict(cluster_dbscan(dist(1:3), 1), 2), "no distances")
