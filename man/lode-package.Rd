@@ -6,13 +6,15 @@
 \alias{lode-package}
 \title{lode: Data Mining from the First Exercise to Millions of Rows}
 \description{
-Methods of a university course on mining large data, behind one interface: k-means clustering with the elbow method and silhouettes, frequent itemsets and association rules with constraints and taxonomies, and sequential patterns. A threaded, vectorised core computes the results, and can record the steps that a student would write down by hand.
+Methods of a university course on mining large data, behind one interface: descriptive statistics and data reduction, distances and spatial indexes, classifiers and their evaluation, frequent itemsets, association rules and sequential patterns, clustering, outlier scores, and web usage mining. A threaded, vectorised core computes the results, and can record the steps that a student would write down by hand.
 }
 \section{Where to start}{
 
-\code{\link[=explore]{explore()}} runs both main methods and saves their plots. \code{\link[=cluster_kmeans]{cluster_kmeans()}} clusters rows;
-\code{\link[=mine_itemsets]{mine_itemsets()}} and \code{\link[=mine_rules]{mine_rules()}} mine baskets, and \code{\link[=mine_sequences]{mine_sequences()}} sequences. The
-vignettes, which \code{vignette(package = "lode")} lists, work through small examples.
+Functions come in families: \verb{describe_*()}, \verb{test_*()} and \verb{reduce_*()} for statistics;
+\verb{find_*()} for searches; \verb{classify_*()}, \verb{cluster_*()}, \verb{outliers_*()} and \verb{mine_*()} for the
+methods; and \verb{evaluate_*()} to judge them. \code{\link[=read_access_log]{read_access_log()}} starts web usage mining, and
+\code{\link[=explore]{explore()}} takes a first look at baskets and points. The vignettes, which
+\code{vignette(package = "lode")} lists, work through small examples.
 }
 
 \section{Threads and instruction sets}{
@@ -25,8 +27,9 @@ run time; Windows uses the baseline. The environment variable \code{LODE_SIMD} (
 or \code{avx512}) caps the choice.
 }
 
-Neither changes a clustering or a pattern: one \code{\link[=set.seed]{set.seed()}} gives one result. \code{\link[=lode_setup]{lode_setup()}}
-shows what is in force.
+One \code{\link[=set.seed]{set.seed()}} gives one result on any number of threads. The instruction set changes none
+either, except by rounding in mixtures, fuzzy c-means, linear classifiers and principal
+components. \code{\link[=lode_setup]{lode_setup()}} shows what is in force.
 }
 
 \section{Errors, interrupts and progress}{

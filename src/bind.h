@@ -39,6 +39,14 @@ inline Span<Index> integers(SEXP x) {
   return {INTEGER(x), static_cast<std::size_t>(XLENGTH(x))};
 }
 
+// The same for a double vector or matrix.
+Span<const double> real_values(SEXP x);
+Span<const double> real_values_or_none(SEXP x);  // Empty for NULL.
+MatrixView stored_matrix(SEXP x);
+
+// The element of a list that has this name; NULL if there is none.
+SEXP field(SEXP list, const std::string& name);
+
 // A whole number, or SIZE_MAX for `Inf`.
 inline std::size_t as_size(SEXP x) {
   const auto value = Rcpp::as<double>(x);
@@ -69,6 +77,11 @@ inline Rcpp::IntegerVector to_r(Span<const Index> values, Index shift = 0) {
                  [shift](Index value) { return value + shift; });
   return result;
 }
+
+Rcpp::NumericVector copy_reals(Span<const double> values);
+
+// Uninitialised.
+Rcpp::NumericMatrix new_matrix(std::size_t rows, std::size_t columns);
 
 // Turns R's places, which must lie between 1 and `count`, into the core's.
 Buffer<Index> from_r(SEXP places, std::size_t count);

@@ -48,6 +48,42 @@ Buffer<Index> from_r(SEXP places, std::size_t count) {
   return result;
 }
 
+Span<const double> real_values(SEXP x) {
+  require_intact(TYPEOF(x) == REALSXP);
+  return {REAL_RO(x), static_cast<std::size_t>(XLENGTH(x))};
+}
+
+Span<const double> real_values_or_none(SEXP x) {
+  return Rf_isNull(x) != 0 ? Span<const double>() : real_values(x);
+}
+
+MatrixView stored_matrix(SEXP x) {
+  require_intact(Rf_isMatrix(x) != 0);
+  return {real_values(x).data(), static_cast<std::size_t>(Rf_nrows(x)),
+          static_cast<std::size_t>(Rf_ncols(x))};
+}
+
+SEXP field(SEXP list, const std::string& name) {
+  require_intact(TYPEOF(list) == VECSXP);
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
+    if (name == CHAR(STRING_ELT(names, i))) return VECTOR_ELT(list, i);
+  }
+  return R_NilValue;
+}
+
+Rcpp::NumericVector copy_reals(Span<const double> values) {
+  Rcpp::NumericVector result = allocate<REALSXP>(values.size());
+  std::copy(values.begin(), values.end(), result.begin());
+  return result;
+}
+
+Rcpp::NumericMatrix new_matrix(std::size_t rows, std::size_t columns) {
+  Rcpp::NumericVector values = allocate<REALSXP>(rows * columns);
+  values.attr("dim") = Rcpp::IntegerVector::create(rows, columns);
+  return {SEXP(values)};
+}
+
 Rcpp::NumericMatrix to_r(const Points& points) {
   Rcpp::NumericMatrix result(static_cast<int>(points.size()), static_cast<int>(points.dims()));
   for (std::size_t i = 0; i < points.size(); ++i) {

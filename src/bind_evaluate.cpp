@@ -12,11 +12,6 @@ using namespace lode::bind;
 
 namespace {
 
-Span<const double> read_doubles(SEXP x) {
-  require_intact(TYPEOF(x) == REALSXP);
-  return {REAL_RO(x), static_cast<std::size_t>(XLENGTH(x))};
-}
-
 // Of an integer or logical vector. Asking only to read spares R a copy.
 Span<const Index> read_integers(SEXP x) {
   require_intact(TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP);
@@ -35,7 +30,7 @@ SEXP core_number_labels(const Rcpp::List& settings, SEXP x) {
   Session session(settings);
   const Rcpp::IntegerVector codes = allocate<INTSXP>(XLENGTH(x));
   const auto numbers = TYPEOF(x) == REALSXP
-                           ? number_labels(session.context(), read_doubles(x), integers(codes))
+                           ? number_labels(session.context(), real_values(x), integers(codes))
                            : number_labels(session.context(), read_integers(x), integers(codes));
   if (!numbers) return R_NilValue;
   return Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("numbers") = to_r(*numbers));
@@ -67,8 +62,8 @@ Rcpp::IntegerVector core_deal_within_strata(const Rcpp::List& settings, SEXP str
 Rcpp::NumericVector core_sum_errors(const Rcpp::List& settings, SEXP truth, SEXP predicted,
                                     SEXP baseline) {
   Session session(settings);
-  const ErrorSums sums = sum_errors(session.context(), read_doubles(truth), read_doubles(predicted),
-                                    read_doubles(baseline));
+  const ErrorSums sums = sum_errors(session.context(), real_values(truth), real_values(predicted),
+                                    real_values(baseline));
   return {sums.squared,      sums.absolute,         sums.baseline_squared, sums.baseline_absolute,
           sums.truth_spread, sums.predicted_spread, sums.joint_spread};
 }
@@ -89,7 +84,7 @@ Rcpp::List core_probability_losses(const Rcpp::List& settings, SEXP truth,
 Rcpp::List core_roc(const Rcpp::List& settings, SEXP truth, SEXP positive, SEXP score) {
   Session session(settings);
   const RankedScores ranked(session.context(), read_integers(truth), Rcpp::as<Index>(positive),
-                            read_doubles(score));
+                            real_values(score));
   Rcpp::NumericVector threshold = allocate<REALSXP>(ranked.corners());
   const Rcpp::IntegerVector tp = allocate<INTSXP>(ranked.corners());
   const Rcpp::IntegerVector fp = allocate<INTSXP>(ranked.corners());

@@ -11,16 +11,10 @@ using namespace lode::bind;
 
 namespace {
 
-Span<const double> doubles(SEXP x) {
-  if (Rf_isNull(x) != 0) return {};
-  require_intact(TYPEOF(x) == REALSXP);
-  return {REAL(x), static_cast<std::size_t>(XLENGTH(x))};
-}
-
 // One field of each element, as an R vector.
 template <int Type, class Element, class Field>
-Rcpp::Vector<Type> field(const std::vector<Element>& elements, Field Element::*member,
-                         Field shift = 0) {
+Rcpp::Vector<Type> member_values(const std::vector<Element>& elements, Field Element::*member,
+                                 Field shift = 0) {
   Rcpp::Vector<Type> values = allocate<Type>(elements.size());
   std::transform(elements.begin(), elements.end(), values.begin(),
                  [&](const Element& element) { return element.*member + shift; });
@@ -31,9 +25,9 @@ Rcpp::List merges_to_r(const Merges& merges, std::size_t rows, const Trace& trac
   const Dendrogram tree = to_dendrogram(merges, rows);
   return Rcpp::List::create(
       Rcpp::Named("left") = to_r(tree.left), Rcpp::Named("right") = to_r(tree.right),
-      Rcpp::Named("height") = field<REALSXP>(merges, &Merge::height),
-      Rcpp::Named("low") = field<INTSXP>(merges, &Merge::low, 1),
-      Rcpp::Named("high") = field<INTSXP>(merges, &Merge::high, 1),
+      Rcpp::Named("height") = member_values<REALSXP>(merges, &Merge::height),
+      Rcpp::Named("low") = member_values<INTSXP>(merges, &Merge::low, 1),
+      Rcpp::Named("high") = member_values<INTSXP>(merges, &Merge::high, 1),
       Rcpp::Named("sizes") = to_r(tree.sizes), Rcpp::Named("order") = to_r(tree.order, 1),
       Rcpp::Named("trace") = to_r(trace));
 }
@@ -41,7 +35,7 @@ Rcpp::List merges_to_r(const Merges& merges, std::size_t rows, const Trace& trac
 LinkageOptions linkage_options(const Rcpp::List& given) {
   LinkageOptions options;
   options.linkage = as_enum<Linkage>(given["linkage"]);
-  options.weights = doubles(given["weights"]);
+  options.weights = real_values_or_none(given["weights"]);
   options.neighbors = as_size(given["neighbors"]);
   options.stop = {as_size(given["k"]), given["height"]};
   options.stepwise = given["stepwise"];
@@ -50,9 +44,9 @@ LinkageOptions linkage_options(const Rcpp::List& given) {
 
 // The clusters of a single pass so far.
 Centroids stored_clusters(const Rcpp::List& state, std::size_t dims) {
-  const Span<const double> sizes = doubles(state["sizes"]);
-  const Span<const double> leaders = doubles(state["leaders"]);
-  const Span<const double> offsets = doubles(state["offsets"]);
+  const Span<const double> sizes = real_values_or_none(state["sizes"]);
+  const Span<const double> leaders = real_values_or_none(state["leaders"]);
+  const Span<const double> offsets = real_values_or_none(state["offsets"]);
   const std::size_t k = sizes.size();
   require_intact(leaders.size() == k * dims && offsets.size() == k * dims);
   Centroids clusters(dims, Centroids::Rule::mean);
@@ -132,13 +126,13 @@ Rcpp::List core_monothetic(const Rcpp::List& settings, const Rcpp::NumericMatrix
   const MonotheticTree tree =
       monothetic(session.context(), view(x), as_size(k), as_enum<MonotheticCriterion>(criterion));
   return Rcpp::List::create(
-      Rcpp::Named("node") = field<INTSXP>(tree.splits, &Split::node, 1),
-      Rcpp::Named("column") = field<INTSXP>(tree.splits, &Split::column, 1),
-      Rcpp::Named("threshold") = field<REALSXP>(tree.splits, &Split::threshold),
-      Rcpp::Named("above") = field<REALSXP>(tree.splits, &Split::above),
-      Rcpp::Named("gain") = field<REALSXP>(tree.splits, &Split::gain),
-      Rcpp::Named("lower") = field<INTSXP>(tree.splits, &Split::lower_size),
-      Rcpp::Named("upper") = field<INTSXP>(tree.splits, &Split::upper_size),
+      Rcpp::Named("node") = member_values<INTSXP>(tree.splits, &Split::node, 1),
+      Rcpp::Named("column") = member_values<INTSXP>(tree.splits, &Split::column, 1),
+      Rcpp::Named("threshold") = member_values<REALSXP>(tree.splits, &Split::threshold),
+      Rcpp::Named("above") = member_values<REALSXP>(tree.splits, &Split::above),
+      Rcpp::Named("gain") = member_values<REALSXP>(tree.splits, &Split::gain),
+      Rcpp::Named("lower") = member_values<INTSXP>(tree.splits, &Split::lower_size),
+      Rcpp::Named("upper") = member_values<INTSXP>(tree.splits, &Split::upper_size),
       Rcpp::Named("leaves") = to_r(tree.leaves, 1), Rcpp::Named("total") = tree.total);
 }
 
@@ -146,7 +140,7 @@ Rcpp::List core_monothetic(const Rcpp::List& settings, const Rcpp::NumericMatrix
 Rcpp::IntegerVector core_monothetic_leaves(const Rcpp::List& settings, const Rcpp::NumericMatrix& x,
                                            const Rcpp::List& stored) {
   Session session(settings);
-  const Span<const double> thresholds = doubles(stored["threshold"]);
+  const Span<const double> thresholds = real_values_or_none(stored["threshold"]);
   const Buffer<Index> nodes = from_r(stored["node"], 2 * thresholds.size());
   const Buffer<Index> columns = from_r(stored["column"], x.ncol());
   require_intact(nodes.size() == thresholds.size() && columns.size() == thresholds.size());

@@ -9,23 +9,6 @@ using namespace lode::bind;
 
 namespace {
 
-SEXP field(const Rcpp::List& list, const char* name) {
-  require_intact(list.containsElementNamed(name));
-  return list[name];
-}
-
-// A stored matrix, which is never converted or copied.
-MatrixView stored_matrix(SEXP x) {
-  require_intact(TYPEOF(x) == REALSXP && Rf_isMatrix(x) != 0);
-  return view(Rcpp::NumericMatrix(x));
-}
-
-Rcpp::NumericMatrix new_matrix(std::size_t rows, std::size_t columns) {
-  Rcpp::NumericVector values = allocate<REALSXP>(rows * columns);
-  values.attr("dim") = Rcpp::IntegerVector::create(rows, columns);
-  return {SEXP(values)};
-}
-
 PageRules page_rules(const Rcpp::List& given) {
   const auto whole = [&](const char* name, Index least, Index most) {
     const Span<Index> value = integers(field(given, name));

@@ -12,17 +12,12 @@ using namespace lode::bind;
 
 namespace {
 
-Span<const double> stored_doubles(SEXP x) {
-  require_intact(TYPEOF(x) == REALSXP);
-  return {REAL(x), static_cast<std::size_t>(XLENGTH(x))};
-}
-
 LinearProblem linear_problem(const Rcpp::List& training, const Rcpp::List& terms) {
   LinearProblem problem{labelled_table(training), {}};
   const Buffer<Index> features = from_r(terms["feature"], problem.table.features.size());
   const Span<const Index> levels = integers(terms["level"]);
-  const Span<const double> centers = stored_doubles(terms["center"]);
-  const Span<const double> factors = stored_doubles(terms["factor"]);
+  const Span<const double> centers = real_values(terms["center"]);
+  const Span<const double> factors = real_values(terms["factor"]);
   for (std::size_t j = 0; j < features.size(); ++j) {
     problem.terms.push_back({problem.table.features[features[j]],
                              static_cast<std::size_t>(levels[j] - 1), centers[j], factors[j]});
@@ -67,9 +62,9 @@ SEXP core_predict_additive(const Rcpp::List& settings, const Rcpp::List& rows,
                            const Rcpp::List& given, bool shares) {
   Session session(settings);
   const FeatureTable table = feature_table(rows);
-  AdditiveModel model{stored_doubles(field(given, "base")), {}, Rcpp::as<bool>(given["squared"])};
+  AdditiveModel model{real_values(field(given, "base")), {}, Rcpp::as<bool>(given["squared"])};
   const Rcpp::List terms = field(given, "terms");
-  for (SEXP term : terms) model.terms.push_back(stored_doubles(term));
+  for (SEXP term : terms) model.terms.push_back(real_values(term));
   return predictions(table.rows, model.base.size(), shares,
                      [&](Span<Index> classes, Span<double> matrix) {
                        predict_additive(session.context(), table, model, classes, matrix);

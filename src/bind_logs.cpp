@@ -16,7 +16,7 @@ using namespace lode::logs;
 
 namespace {
 
-Span<double> doubles(SEXP x) {
+Span<double> writable_doubles(SEXP x) {
   require_intact(TYPEOF(x) == REALSXP);
   return {REAL(x), static_cast<std::size_t>(XLENGTH(x))};
 }
@@ -188,8 +188,8 @@ Rcpp::List core_split_sessions(const Rcpp::List& settings, SEXP visitor, int vis
                                double referrer_gap) {
   Session session(settings);
   const Buffer<Index> who = from_r(visitor, visitors);
-  const PageViews views{who, static_cast<std::size_t>(visitors), doubles(time), integers(page),
-                        integers(referrer)};
+  const PageViews views{who, static_cast<std::size_t>(visitors), writable_doubles(time),
+                        integers(page), integers(referrer)};
   const SessionOptions options{as_enum<SessionRule>(rule), timeout, referrer_gap};
   const std::size_t rows = who.size();
   require_intact(views.time.size() == rows &&
@@ -198,8 +198,9 @@ Rcpp::List core_split_sessions(const Rcpp::List& settings, SEXP visitor, int vis
   Rcpp::IntegerVector numbers = allocate<INTSXP>(rows);
   const Rcpp::NumericVector dwell = allocate<REALSXP>(rows);
   Rcpp::LogicalVector last = allocate<LGLSXP>(rows);
-  const std::uint64_t hash = split_sessions(
-      session.context(), views, options, {integers(numbers), doubles(dwell), {last.begin(), rows}});
+  const std::uint64_t hash =
+      split_sessions(session.context(), views, options,
+                     {integers(numbers), writable_doubles(dwell), {last.begin(), rows}});
   for (int& number : numbers) ++number;
   return Rcpp::List::create(Rcpp::Named("session") = numbers, Rcpp::Named("dwell") = dwell,
                             Rcpp::Named("imputed") = last,

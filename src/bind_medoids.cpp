@@ -22,12 +22,6 @@ ClimbOptions climb_options(const Rcpp::List& given) {
   return {as_size(given["max_failures"]), given["min_deviation"]};
 }
 
-Rcpp::NumericVector numbers(Span<const double> values) {
-  Rcpp::NumericVector result = allocate<REALSXP>(values.size());
-  std::copy(values.begin(), values.end(), result.begin());
-  return result;
-}
-
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -50,7 +44,7 @@ Rcpp::List core_medoids(const Rcpp::List& settings, SEXP rows, const Rcpp::List&
   return Rcpp::List::create(Rcpp::Named("medoids") = to_r(fit.best.medoids, 1),
                             Rcpp::Named("swaps") = static_cast<int>(fit.best.swaps),
                             Rcpp::Named("best_start") = static_cast<int>(fit.best_start) + 1,
-                            Rcpp::Named("start_costs") = numbers(fit.start_costs),
+                            Rcpp::Named("start_costs") = copy_reals(fit.start_costs),
                             Rcpp::Named("trace") = to_r(trace));
 }
 
@@ -75,7 +69,7 @@ Rcpp::NumericVector core_medoid_costs(const Rcpp::List& settings, SEXP rows,
     costs.push_back(MedoidState(session.context(), *space, places(medoids, space->size())).cost);
     session.context().advance(1);
   }
-  return numbers(costs);
+  return copy_reals(costs);
 }
 
 // `medoids` are numbers of `queries` or, if that is NULL, of `rows`.
@@ -88,9 +82,9 @@ Rcpp::List core_assign_medoids(const Rcpp::List& settings, SEXP rows, SEXP queri
   const MedoidClusters fit =
       assign_to_medoids(session.context(), *space, places(medoids, space->queries()), reject);
   return Rcpp::List::create(Rcpp::Named("cluster") = to_r(fit.labels, 1),
-                            Rcpp::Named("distance") = numbers(fit.distances),
+                            Rcpp::Named("distance") = copy_reals(fit.distances),
                             Rcpp::Named("size") = to_r(fit.sizes),
-                            Rcpp::Named("costs") = numbers(fit.costs));
+                            Rcpp::Named("costs") = copy_reals(fit.costs));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -121,9 +115,9 @@ Rcpp::List core_proclus(const Rcpp::List& settings, const Rcpp::NumericMatrix& x
   for (std::size_t c = 0; c < options.k; ++c) columns[c] = to_r(fit.subspaces.columns[c], 1);
   return Rcpp::List::create(
       Rcpp::Named("cluster") = to_r(fit.labels, 1), Rcpp::Named("medoids") = to_r(fit.medoids, 1),
-      Rcpp::Named("dimensions") = columns, Rcpp::Named("radius") = numbers(fit.radii),
+      Rcpp::Named("dimensions") = columns, Rcpp::Named("radius") = copy_reals(fit.radii),
       Rcpp::Named("spread") = to_r(fit.spreads), Rcpp::Named("score") = to_r(fit.scores),
-      Rcpp::Named("cost") = fit.cost, Rcpp::Named("start_costs") = numbers(fit.start_costs),
+      Rcpp::Named("cost") = fit.cost, Rcpp::Named("start_costs") = copy_reals(fit.start_costs),
       Rcpp::Named("trace") = to_r(trace));
 }
 
@@ -200,5 +194,5 @@ Rcpp::List core_vote_for_groups(const Rcpp::List& settings, SEXP labels, SEXP cl
   const MetaVotes votes = vote_for_groups(
       session.context(), Labelings(integers(labels), integers(clusters)), own_groups, as_size(k));
   return Rcpp::List::create(Rcpp::Named("cluster") = to_r(votes.groups, 1),
-                            Rcpp::Named("confidence") = numbers(votes.confidence));
+                            Rcpp::Named("confidence") = copy_reals(votes.confidence));
 }

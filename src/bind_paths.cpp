@@ -16,23 +16,11 @@ PathList path_list(const Rcpp::List& paths, std::size_t universe) {
 
 PathList path_list(const Rcpp::List& paths) { return path_list(paths, as_size(paths["universe"])); }
 
-MatrixView real_matrix(SEXP x) {
-  require_intact(Rf_isMatrix(x) != 0);
-  return {real_values(x).data(), static_cast<std::size_t>(Rf_nrows(x)),
-          static_cast<std::size_t>(Rf_ncols(x))};
-}
-
 // `pages` is a table of similarities, or the tokens of URLs.
 PageSimilarity page_similarity(SEXP pages, std::size_t universe) {
-  if (Rf_isMatrix(pages) != 0) return PageSimilarity(real_matrix(pages));
+  if (Rf_isMatrix(pages) != 0) return PageSimilarity(stored_matrix(pages));
   const Rcpp::List urls(pages);
   return {integers(urls["offsets"]), integers(urls["tokens"]), universe};
-}
-
-Rcpp::NumericVector copy_reals(const std::vector<double>& values) {
-  Rcpp::NumericVector result = allocate<REALSXP>(values.size());
-  std::copy(values.begin(), values.end(), result.begin());
-  return result;
 }
 
 }  // namespace
@@ -113,5 +101,5 @@ Rcpp::List core_path_means(const Rcpp::List& settings, const Rcpp::List& vectors
 Rcpp::IntegerVector core_nearest_path_mean(const Rcpp::List& settings, const Rcpp::List& vectors,
                                            SEXP centers) {
   Session session(settings);
-  return to_r(nearest_path_mean(session.context(), path_list(vectors), real_matrix(centers)), 1);
+  return to_r(nearest_path_mean(session.context(), path_list(vectors), stored_matrix(centers)), 1);
 }

@@ -40,7 +40,7 @@ std::optional<Constraint> as_constraint(SEXP program) {
   return Constraint(std::move(steps), view(given["attributes"]), std::move(parents));
 }
 
-Rcpp::List to_r(const Effort& effort) {
+Rcpp::List effort_to_r(const Effort& effort) {
   return Rcpp::List::create(Rcpp::Named("scans") = static_cast<double>(effort.scans),
                             Rcpp::Named("candidates") = static_cast<double>(effort.candidates));
 }
@@ -94,7 +94,8 @@ Rcpp::List core_itemsets(const Rcpp::List& settings, const Rcpp::List& baskets,
   const std::size_t kept =
       select_itemsets(context, {tree_spans(found["tree"]), data.item_count()}, sets, options);
   if (kept < sets.size()) found["items"] = to_r(sets.part(0, kept));
-  return Rcpp::List::create(Rcpp::Named("found") = found, Rcpp::Named("effort") = to_r(effort),
+  return Rcpp::List::create(Rcpp::Named("found") = found,
+                            Rcpp::Named("effort") = effort_to_r(effort),
                             Rcpp::Named("trace") = to_r(trace));
 }
 
@@ -140,7 +141,8 @@ Rcpp::List core_rules(const Rcpp::List& settings, const Rcpp::List& baskets,
   const Rcpp::List rules =
       Rcpp::List::create(Rcpp::Named("tree") = tree, Rcpp::Named("lhs") = left,
                          Rcpp::Named("rhs") = right, Rcpp::Named("count") = counts);
-  return Rcpp::List::create(Rcpp::Named("found") = rules, Rcpp::Named("effort") = to_r(effort));
+  return Rcpp::List::create(Rcpp::Named("found") = rules,
+                            Rcpp::Named("effort") = effort_to_r(effort));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -7,11 +7,6 @@
 
 namespace lode::bind {
 
-inline SEXP field(const Rcpp::List& object, const char* name) {
-  require_intact(object.containsElementNamed(name));
-  return object[name];
-}
-
 inline BasketsView baskets_view(const Rcpp::List& baskets) {
   const Span<Index> offsets = integers(field(baskets, "offsets"));
   const Span<Index> items = integers(field(baskets, "items"));

@@ -34,18 +34,13 @@ Rcpp::List soft_assignment(std::size_t rows, std::size_t clusters, bool membersh
                             Rcpp::Named("score") = scores);
 }
 
-Span<const double> feature_numbers(SEXP x) {
-  require_intact(TYPEOF(x) == REALSXP);
-  return {REAL(x), static_cast<std::size_t>(XLENGTH(x))};
-}
-
 // A view of R's features: `n`, `spread` and `centroids`.
-FeatureTable feature_table(const Rcpp::List& features) {
+StoredFeatures stored_features(const Rcpp::List& features) {
   SEXP centroids = features["centroids"];
   require_intact(Rf_isMatrix(centroids) != 0);
-  const FeatureTable table{
-      MatrixView(feature_numbers(centroids).data(), Rf_nrows(centroids), Rf_ncols(centroids)),
-      feature_numbers(features["n"]), feature_numbers(features["spread"])};
+  const StoredFeatures table{
+      MatrixView(real_values(centroids).data(), Rf_nrows(centroids), Rf_ncols(centroids)),
+      real_values(features["n"]), real_values(features["spread"])};
   require_intact(table.counts.size() == table.spreads.size() &&
                  table.counts.size() == table.means.rows());
   return table;
@@ -135,7 +130,7 @@ Rcpp::List core_fuzzy_assign(const Rcpp::List& settings, const Rcpp::NumericMatr
 Rcpp::List core_birch(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP sizes,
                       const Rcpp::List& entries, const Rcpp::List& given, bool traced) {
   Session session(settings);
-  const FeatureTable table = feature_table(entries);
+  const StoredFeatures table = stored_features(entries);
   require_intact(table.means.columns() == view(x).columns());
   std::vector<Index> own(table.means.rows());
   std::iota(own.begin(), own.end(), 0);
@@ -171,7 +166,8 @@ Rcpp::List core_cluster_features(const Rcpp::List& settings, const Rcpp::Numeric
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_group_features(const Rcpp::List& settings, const Rcpp::List& parts, SEXP k) {
   Session session(settings);
-  const FeatureGroups result = group_features(session.context(), feature_table(parts), as_size(k));
+  const FeatureGroups result =
+      group_features(session.context(), stored_features(parts), as_size(k));
   return Rcpp::List::create(Rcpp::Named("centers") = to_r(result.groups.means()),
                             Rcpp::Named("cluster") = to_r(result.labels, 1));
 }

@@ -14,28 +14,13 @@ using namespace lode::bind;
 
 namespace {
 
-// The element of a list; NULL if it has none of that name.
-SEXP field(SEXP list, const std::string& name) {
-  require_intact(TYPEOF(list) == VECSXP);
-  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
-    if (name == CHAR(STRING_ELT(names, i))) return VECTOR_ELT(list, i);
-  }
-  return R_NilValue;
-}
-
 double number(SEXP list, const std::string& name) {
   const Span<const double> values = real_values(field(list, name));
   require_intact(values.size() == 1);
   return values[0];
 }
 
-MatrixView coordinates(SEXP space) {
-  SEXP x = field(space, "x");
-  require_intact(Rf_isMatrix(x) != 0);
-  return {real_values(x).data(), static_cast<std::size_t>(Rf_nrows(x)),
-          static_cast<std::size_t>(Rf_ncols(x))};
-}
+MatrixView coordinates(SEXP space) { return stored_matrix(field(space, "x")); }
 
 SetList sets(SEXP space) {
   return {integers(field(space, "offsets")), integers(field(space, "items"))};
@@ -47,11 +32,8 @@ auto unless_null(SEXP queries, Read read) {
 }
 
 Norm norm_of(SEXP metric, std::size_t dims) {
-  std::vector<double> weights;
-  if (Rf_isNull(field(metric, "weights")) == 0) {
-    const Span<const double> given = real_values(field(metric, "weights"));
-    weights.assign(given.begin(), given.end());
-  }
+  const Span<const double> given = real_values_or_none(field(metric, "weights"));
+  const std::vector<double> weights(given.begin(), given.end());
   return {dims, number(metric, "r"), number(metric, "q"), number(metric, "factor"), weights};
 }
 

@@ -14,29 +14,16 @@ using namespace lode::bind;
 
 namespace {
 
-// The storage of a double vector, which is never converted or copied.
-Span<const double> reals(SEXP x) {
-  require_intact(TYPEOF(x) == REALSXP);
-  return {REAL(x), static_cast<std::size_t>(XLENGTH(x))};
-}
-
 // A double matrix or vector with at least one row.
 MatrixView filled_columns(SEXP x) {
-  require_intact(!reals(x).empty());
-  return {reals(x).data(), static_cast<std::size_t>(Rf_nrows(x)),
+  require_intact(!real_values(x).empty());
+  return {real_values(x).data(), static_cast<std::size_t>(Rf_nrows(x)),
           static_cast<std::size_t>(Rf_ncols(x))};
-}
-
-// Uninitialised.
-Rcpp::NumericVector real_matrix(std::size_t rows, std::size_t columns) {
-  Rcpp::NumericVector result = allocate<REALSXP>(rows * columns);
-  result.attr("dim") = Rcpp::Dimension(rows, columns);
-  return result;
 }
 
 // A matrix with one column for each point.
 Rcpp::NumericVector as_columns(const Points& points) {
-  Rcpp::NumericVector result = real_matrix(points.dims(), points.size());
+  Rcpp::NumericVector result = new_matrix(points.dims(), points.size());
   std::copy_n(points[0], result.size(), result.begin());
   return result;
 }
@@ -109,8 +96,9 @@ SEXP core_project(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, SEXP
   require_intact(Rf_xlength(offsets) == 0 || Rf_xlength(offsets) == weights.ncol());
   Points axes(weights.ncol(), weights.nrow());
   std::copy(weights.begin(), weights.end(), axes[0]);
-  Rcpp::NumericVector result = real_matrix(x.nrow(), weights.ncol());
-  project_rows(session.context(), view(x), reals(shifts), axes, reals(offsets), result.begin());
+  Rcpp::NumericVector result = new_matrix(x.nrow(), weights.ncol());
+  project_rows(session.context(), view(x), real_values(shifts), axes, real_values(offsets),
+               result.begin());
   // Named here, since R would copy the result to name it.
   Rcpp::unwindProtect([&] { return Rf_setAttrib(result, R_DimNamesSymbol, names); });
   return result;
@@ -121,11 +109,11 @@ Rcpp::List core_cusum(const Rcpp::List& settings, const Rcpp::NumericMatrix& x, 
                       SEXP scales, double drift, double threshold) {
   Session session(settings);
   const MatrixView series = view(x);
-  const Span<const double> center = reals(centers);
-  const Span<const double> scale = reals(scales);
+  const Span<const double> center = real_values(centers);
+  const Span<const double> scale = real_values(scales);
   require_intact(center.size() == series.columns() && scale.size() == series.columns());
-  Rcpp::NumericVector upper = real_matrix(series.rows(), series.columns());
-  Rcpp::NumericVector lower = real_matrix(series.rows(), series.columns());
+  Rcpp::NumericVector upper = new_matrix(series.rows(), series.columns());
+  Rcpp::NumericVector lower = new_matrix(series.rows(), series.columns());
   std::vector<std::vector<Alarm>> alarms(series.columns());
   parallel_for(session.context(), series.columns(), 10 * series.cells(),
                [&, up = upper.begin(), down = lower.begin()](std::size_t j, Context& worker) {
@@ -160,7 +148,7 @@ Rcpp::List core_compare_windows(const Rcpp::List& settings, const Rcpp::NumericM
   const std::size_t window = as_size(window_rows);
   require_intact(window >= 2 && window <= rows / 2);
   const std::size_t count = joint ? 1 : series.columns();
-  Rcpp::NumericVector statistic = real_matrix(rows, count);
+  Rcpp::NumericVector statistic = new_matrix(rows, count);
   std::vector<Index> peaks, columns;
   context.plan(count * (rows - 2 * window + 1));
   for (std::size_t j = 0; j < count; ++j) {
@@ -187,11 +175,11 @@ Rcpp::List core_compare_windows(const Rcpp::List& settings, const Rcpp::NumericM
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_tally(const Rcpp::List& settings, SEXP x, SEXP y) {
   Session session(settings);
-  const SortedSamples samples(session.context(), reals(x), reals(y));
+  const SortedSamples samples(session.context(), real_values(x), real_values(y));
   Rcpp::NumericVector values = allocate<REALSXP>(samples.distinct());
   Rcpp::IntegerVector at_most = allocate<INTSXP>(samples.distinct());
-  Rcpp::IntegerVector from_x = allocate<INTSXP>(reals(y).empty() ? 0 : samples.distinct());
-  samples.tally(values.begin(), at_most.begin(), reals(y).empty() ? nullptr : from_x.begin());
+  Rcpp::IntegerVector from_x = allocate<INTSXP>(real_values(y).empty() ? 0 : samples.distinct());
+  samples.tally(values.begin(), at_most.begin(), real_values(y).empty() ? nullptr : from_x.begin());
   return Rcpp::List::create(Rcpp::Named("values") = values, Rcpp::Named("at_most") = at_most,
                             Rcpp::Named("from_x") = from_x);
 }
@@ -217,7 +205,7 @@ double core_smirnov_tail(const Rcpp::List& settings, SEXP at_most, SEXP size, do
 SEXP core_midranks(const Rcpp::List& settings, const Rcpp::NumericMatrix& x) {
   Session session(settings);
   const MatrixView values = view(x);
-  Rcpp::NumericVector ranks = real_matrix(values.rows(), values.columns());
+  Rcpp::NumericVector ranks = new_matrix(values.rows(), values.columns());
   parallel_for(session.context(), values.columns(), 20 * values.cells(),
                [&, out = ranks.begin()](std::size_t j, Context& worker) {
                  SortedSamples(worker, {values.column(j), values.rows()}, {})
@@ -229,12 +217,13 @@ SEXP core_midranks(const Rcpp::List& settings, const Rcpp::NumericMatrix& x) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector core_count_between(const Rcpp::List& settings, SEXP x, SEXP cuts) {
   Session session(settings);
-  const std::vector<Index> counts = count_between(session.context(), reals(x), reals(cuts));
+  const std::vector<Index> counts =
+      count_between(session.context(), real_values(x), real_values(cuts));
   return to_r(counts);
 }
 
 // [[Rcpp::export(rng = false)]]
 std::vector<double> core_extremes_between(const Rcpp::List& settings, SEXP x, SEXP cuts) {
   Session session(settings);
-  return extremes_between(session.context(), reals(x), reals(cuts));
+  return extremes_between(session.context(), real_values(x), real_values(cuts));
 }

@@ -12,15 +12,6 @@ using namespace lode::bind;
 
 namespace {
 
-// NULL is empty.
-Span<const double> doubles_of(SEXP x) {
-  if (Rf_isNull(x)) return {};
-  require_intact(TYPEOF(x) == REALSXP);
-  return {REAL(x), static_cast<std::size_t>(XLENGTH(x))};
-}
-
-SEXP field(SEXP list, const char* name) { return Rcpp::List(list)[name]; }
-
 // A named list that grows a field at a time.
 class Fields {
  public:
@@ -63,8 +54,8 @@ class BoundResponse {
       : classes_(Rf_xlength(Rf_getAttrib(y, R_LevelsSymbol))),
         labels_(TYPEOF(y) == REALSXP ? Buffer<Index>() : from_r(y, classes_)),
         response_(TYPEOF(y) == REALSXP
-                      ? Response(doubles_of(y), doubles_of(weights))
-                      : Response(criterion, labels_, classes_, doubles_of(weights))) {}
+                      ? Response(real_values_or_none(y), real_values_or_none(weights))
+                      : Response(criterion, labels_, classes_, real_values_or_none(weights))) {}
   const Response& get() const { return response_; }
 
  private:
@@ -119,8 +110,8 @@ Rcpp::List nodes_to_r(const Tree& tree) {
 Tree tree_from_r(SEXP nodes) {
   const Span<Index> parent = integers(field(nodes, "parent"));
   const Span<Index> column = integers(field(nodes, "column"));
-  const Span<const double> threshold = doubles_of(field(nodes, "threshold"));
-  const Span<const double> risk = doubles_of(field(nodes, "risk"));
+  const Span<const double> threshold = real_values_or_none(field(nodes, "threshold"));
+  const Span<const double> risk = real_values_or_none(field(nodes, "risk"));
   SEXP larger = field(nodes, "larger");
   SEXP levels = field(nodes, "levels");
   const std::size_t size = parent.size();
@@ -268,7 +259,7 @@ Rcpp::List core_grow_tree(const Rcpp::List& settings, SEXP x, SEXP y, SEXP weigh
   const std::vector<SplitColumn> columns = split_columns(x, rows);
   const TreeTask task{columns,
                       &bound.get(),
-                      doubles_of(field(options, "costs")),
+                      real_values_or_none(field(options, "costs")),
                       as_size(field(options, "max_depth")),
                       as_size(field(options, "min_split")),
                       as_size(field(options, "min_leaf")),

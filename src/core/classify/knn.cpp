@@ -3,16 +3,15 @@
 #include "core/classify/knn.h"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <tuple>
 
 #include "core/base/error.h"
+#include "core/base/infinity.h"
 
 namespace lode {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Values that are equal in decimal arithmetic differ by less than this factor.
 constexpr double kTied = 1 + 1e-10;
 

@@ -13,7 +13,7 @@
 namespace lode {
 namespace {
 
-constexpr std::size_t kBlockRows = 1 << 16;
+constexpr std::size_t kLabelBlock = 1 << 16;
 constexpr std::size_t kDenseCells = 1 << 18;
 
 // Where each label's rows begin if the rows are ordered by label, and where the last end.
@@ -33,7 +33,7 @@ void add_cell(LabelCells& cells, std::size_t row, std::size_t column, Index coun
 
 LabelCells cross_in_table(Context& context, const LabelCodes& a, const LabelCodes& b) {
   std::vector<std::vector<Index>> tables(context.threads());
-  parallel_for(context, Blocks(a.codes.size(), kBlockRows), 2, [&](Block block, Context& worker) {
+  parallel_for(context, Blocks(a.codes.size(), kLabelBlock), 2, [&](Block block, Context& worker) {
     std::vector<Index>& table = tables[worker.worker()];
     // The spare room keeps small tables off each other's cache lines.
     table.resize(a.count * b.count + 32);
@@ -100,7 +100,7 @@ WholeRange copy_whole(const T* values, Index* copies, std::size_t count) {
 template <class T>
 std::optional<std::vector<Index>> number_labels(Context& context, Span<const T> values,
                                                 Span<Index> codes) {
-  const Blocks blocks(values.size(), kBlockRows);
+  const Blocks blocks(values.size(), kLabelBlock);
   std::vector<WholeRange> ranges(blocks.size());
   parallel_for(context, blocks, 2, [&](Block block, Context& worker) {
     ranges[block.index] = copy_whole(&values[block.first], &codes[block.first], block.size());

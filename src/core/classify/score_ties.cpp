@@ -11,7 +11,7 @@
 namespace lode {
 namespace {
 
-constexpr std::size_t kBlockRows = 1 << 15;
+constexpr std::size_t kScoreBlock = 1 << 15;
 constexpr std::size_t kSlots = 1 << 16;
 constexpr std::size_t kMostScores = kSlots / 4;
 
@@ -46,10 +46,10 @@ class TieTable {
 
 std::vector<ScoreTie> tally_few_scores(Context& context, Span<const Index> classes, Index positive,
                                        Span<const double> scores) {
-  if (scores.size() < 2 * kBlockRows) return {};
+  if (scores.size() < 2 * kScoreBlock) return {};
   std::vector<std::optional<TieTable>> tables(context.threads());
   std::atomic<bool> too_many{false};
-  parallel_for(context, Blocks(scores.size(), kBlockRows), 4, [&](Block block, Context& worker) {
+  parallel_for(context, Blocks(scores.size(), kScoreBlock), 4, [&](Block block, Context& worker) {
     if (too_many) return;
     std::optional<TieTable>& own = tables[worker.worker()];
     TieTable& table = own ? *own : own.emplace();

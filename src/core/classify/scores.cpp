@@ -2,9 +2,8 @@
 
 #include "core/classify/scores.h"
 
-#include <limits>
-
 #include "core/base/error.h"
+#include "core/base/infinity.h"
 #include "core/base/parallel.h"
 #include "core/simd/exp.h"
 
@@ -12,7 +11,6 @@ namespace lode {
 namespace {
 
 using simd::kTileRows;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 struct Softmax {
   template <class Isa>

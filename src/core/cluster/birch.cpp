@@ -102,7 +102,7 @@ BirchResult birch(Context& context, MatrixView x, const FlatCfTree& tree, const 
           std::move(places)};
 }
 
-ClusterFeatures merge_features(Context& context, const FeatureTable& parts,
+ClusterFeatures merge_features(Context& context, const StoredFeatures& parts,
                                Span<const Index> labels, std::size_t k) {
   ClusterFeatures groups(k, parts.means.columns());
   Points mean(1, groups.dims());
@@ -115,7 +115,7 @@ ClusterFeatures merge_features(Context& context, const FeatureTable& parts,
   return groups;
 }
 
-FeatureGroups group_features(Context& context, const FeatureTable& parts, std::size_t k) {
+FeatureGroups group_features(Context& context, const StoredFeatures& parts, std::size_t k) {
   std::vector<Index> labels = ward_clusters(context, parts.means, parts.counts, k);
   ClusterFeatures groups = merge_features(context, parts, labels, k);
   const Screen screen(context, parts.means, Metric::euclidean);

@@ -22,14 +22,14 @@ BirchResult birch(Context& context, MatrixView x, const FlatCfTree& tree, const 
                   std::size_t budget, Trace* trace);
 
 // Features by rows: `counts` and `spreads` are both empty if they are single points.
-struct FeatureTable {
+struct StoredFeatures {
   MatrixView means;
   Span<const double> counts;
   Span<const double> spreads;
 };
 
 // The feature of each of `k` groups.
-ClusterFeatures merge_features(Context& context, const FeatureTable& parts,
+ClusterFeatures merge_features(Context& context, const StoredFeatures& parts,
                                Span<const Index> labels, std::size_t k);
 
 struct FeatureGroups {
@@ -39,6 +39,6 @@ struct FeatureGroups {
 
 // Groups at least `k` features by Ward's method and then Lloyd's algorithm, both with weights. That
 // ends when none moves, before a group would fall empty, or after 100 rounds.
-FeatureGroups group_features(Context& context, const FeatureTable& parts, std::size_t k);
+FeatureGroups group_features(Context& context, const StoredFeatures& parts, std::size_t k);
 
 }  // namespace lode

@@ -2,17 +2,13 @@
 
 #include "core/cluster/birch_node.h"
 
-#include <limits>
 #include <utility>
 
+#include "core/base/infinity.h"
 #include "core/simd/isa.h"
 
 namespace lode {
-namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-}  // namespace
+namespace {}  // namespace
 
 struct CfNode::Search {
   template <class Isa>

@@ -13,7 +13,7 @@ namespace lode {
 namespace {
 
 constexpr std::size_t kQueries = 8;
-constexpr std::size_t kRun = 512;
+constexpr std::size_t kCriterionRun = 512;
 
 // Up to kQueries members of one cluster.
 struct Queries {
@@ -23,21 +23,22 @@ struct Queries {
 
 void measure_members(Context& context, const Space& space, Span<const Index> from,
                      const std::vector<Index>& members, Span<double> sums, Span<double> largest) {
-  std::array<double, kQueries * kRun> distances;
+  std::array<double, kQueries * kCriterionRun> distances;
   std::array<double, kQueries> sum{};
   std::array<double, kQueries> most{};
   for (std::size_t next = 0; next < members.size();) {
-    // The members among the next kRun rows. Where they are few, they are measured singly.
+    // The members among the next kCriterionRun rows. Where they are few, they are measured singly.
     const std::size_t first = members[next];
     std::size_t end = next;
-    while (end < members.size() && members[end] - first < kRun) ++end;
+    while (end < members.size() && members[end] - first < kCriterionRun) ++end;
     const std::size_t last = members[end - 1] + 1;
     const bool dense = 8 * (end - next) >= last - first;
-    if (dense) space.measure(context, from, first, last, distances.data(), kRun);
+    if (dense) space.measure(context, from, first, last, distances.data(), kCriterionRun);
     for (; next < end; ++next) {
       const std::size_t row = members[next];
       for (std::size_t q = 0; q < from.size(); ++q) {
-        const double d = dense ? distances[q * kRun + row - first] : space.between(from[q], row);
+        const double d =
+            dense ? distances[q * kCriterionRun + row - first] : space.between(from[q], row);
         sum[q] += d;
         most[q] = std::max(most[q], d);
       }

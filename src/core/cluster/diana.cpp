@@ -14,7 +14,7 @@ namespace {
 
 // Means that differ by less than this share of the diameter are tied.
 constexpr double kTolerance = 1e-11;
-constexpr std::size_t kAhead = 16;
+constexpr std::size_t kFetchAhead = 16;
 
 struct Member {
   Index row;
@@ -147,7 +147,7 @@ class Divider {
       member.splinter += distance;
     };
     for (std::size_t i = 0; i < mover; ++i) {
-      if (i + kAhead < mover) __builtin_prefetch(&between(members[i + kAhead].row, row));
+      if (i + kFetchAhead < mover) __builtin_prefetch(&between(members[i + kFetchAhead].row, row));
       shift(members[i], between(members[i].row, row));
     }
     for (std::size_t i = mover + 1; i < members.size(); ++i) {

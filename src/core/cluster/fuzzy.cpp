@@ -95,8 +95,8 @@ SoftWeigher fuzzy_weigher(const Points& centers, double m, bool raised) {
   };
 }
 
-void record_round(Context& context, MatrixView x, const FuzzyResult& fit, double m, double shift,
-                  Trace& trace) {
+void record_fuzzy_round(Context& context, MatrixView x, const FuzzyResult& fit, double m,
+                        double shift, Trace& trace) {
   std::vector<double> memberships(x.rows() * fit.centers.size());
   assign_fuzzily(context, x, fit.centers, m, {memberships.data(), nullptr, nullptr});
   trace.add("rounds", {Trace::count("round", fit.rounds), Trace::number("shift", shift),
@@ -120,8 +120,8 @@ double move_centers(const SoftSums& sums, Points& centers) {
   return std::sqrt(longest);
 }
 
-FuzzyResult run_rounds(Context& context, MatrixView x, const FuzzyOptions& options,
-                       const Points& first, Trace* trace) {
+FuzzyResult run_fuzzy_rounds(Context& context, MatrixView x, const FuzzyOptions& options,
+                             const Points& first, Trace* trace) {
   FuzzyResult fit;
   fit.centers = first;
   const SoftWeigher weigh = fuzzy_weigher(fit.centers, options.fuzzifier, true);
@@ -132,7 +132,7 @@ FuzzyResult run_rounds(Context& context, MatrixView x, const FuzzyOptions& optio
     fit.converged = fit.rounds > 0 && (sums.score >= fit.cost ||
                                        shift <= options.tolerance * std::sqrt(sums.score / weight));
     fit.cost = sums.score;
-    if (trace != nullptr) record_round(context, x, fit, options.fuzzifier, shift, *trace);
+    if (trace != nullptr) record_fuzzy_round(context, x, fit, options.fuzzifier, shift, *trace);
     if (fit.converged || fit.rounds == options.max_rounds) break;
     shift = move_centers(sums, fit.centers);
     context.advance(1);
@@ -153,7 +153,7 @@ FuzzyResult fuzzy(Context& context, MatrixView x, const FuzzyOptions& options, T
   context.plan(options.starts * options.max_rounds);
   std::vector<FuzzyResult> fits(options.starts);
   for_soft_starts(context, x, options, [&](std::size_t start, Context& worker) {
-    fits[start] = run_rounds(worker, x, options, firsts[start], nullptr);
+    fits[start] = run_fuzzy_rounds(worker, x, options, firsts[start], nullptr);
   });
 
   // A later start must win by more than rounding, which differs between instruction sets.
@@ -163,7 +163,7 @@ FuzzyResult fuzzy(Context& context, MatrixView x, const FuzzyOptions& options, T
     costs.push_back(fits[start].cost);
     if (costs[start] < costs[best] * (1 - 1e-9)) best = start;
   }
-  if (trace != nullptr) run_rounds(context, x, options, firsts[best], trace);
+  if (trace != nullptr) run_fuzzy_rounds(context, x, options, firsts[best], trace);
   fits[best].start_costs = std::move(costs);
   return std::move(fits[best]);
 }

@@ -70,7 +70,7 @@ std::vector<GmmResult> first_mixtures(Context& context, MatrixView x, const GmmO
   return fits;
 }
 
-void record_round(Context& context, MatrixView x, const GmmResult& fit, Trace& trace) {
+void record_em_round(Context& context, MatrixView x, const GmmResult& fit, Trace& trace) {
   const Mixture& mixture = fit.mixture;
   const std::size_t k = mixture.weights.size();
   std::vector<double> memberships(x.rows() * k);
@@ -84,8 +84,8 @@ void record_round(Context& context, MatrixView x, const GmmResult& fit, Trace& t
 }
 
 // `fit` holds the first M step. One pass makes an E step and sums for the next M step.
-void run_rounds(Context& context, MatrixView x, const GmmOptions& options,
-                const MixtureFamily& family, GmmResult& fit, Trace* trace) {
+void run_em_rounds(Context& context, MatrixView x, const GmmOptions& options,
+                   const MixtureFamily& family, GmmResult& fit, Trace* trace) {
   fit.log_likelihood = -std::numeric_limits<double>::infinity();
   for (fit.rounds = 1;; ++fit.rounds) {
     const bool last = fit.rounds == options.max_rounds || options.k == 1;
@@ -96,7 +96,7 @@ void run_rounds(Context& context, MatrixView x, const GmmOptions& options,
     const double gain = sums.score - fit.log_likelihood;
     fit.log_likelihood = sums.score;
     fit.converged = options.k == 1 || gain <= options.tolerance * static_cast<double>(x.rows());
-    if (trace != nullptr) record_round(context, x, fit, *trace);
+    if (trace != nullptr) record_em_round(context, x, fit, *trace);
     if (last || fit.converged) break;
     fit.mixture = likeliest_mixture(context, sums, fit.mixture.means, family, fit.floored);
     context.advance(1);
@@ -116,7 +116,7 @@ GmmResult gmm(Context& context, MatrixView x, const GmmOptions& options, Trace* 
   context.plan(fits.size() * options.max_rounds);
   for_soft_starts(context, x, options, [&](std::size_t start, Context& worker) {
     GmmResult& fit = fits[start];
-    run_rounds(worker, x, options, family, fit, nullptr);
+    run_em_rounds(worker, x, options, family, fit, nullptr);
     fit.collapse =
         std::max(*std::max_element(fit.floored.begin(), fit.floored.end()) - constant, 0);
   });
@@ -132,7 +132,7 @@ GmmResult gmm(Context& context, MatrixView x, const GmmOptions& options, Trace* 
       best = start;
     }
   }
-  if (trace != nullptr) run_rounds(context, x, options, family, firsts[best], trace);
+  if (trace != nullptr) run_em_rounds(context, x, options, family, firsts[best], trace);
   fits[best].start_likelihoods = std::move(likelihoods);
   fits[best].floors = std::move(family.floors);
   return std::move(fits[best]);

@@ -181,8 +181,8 @@ class Hierarchy {
   std::vector<std::vector<Index>> groups_;
 };
 
-Attempt run_start(Context& context, const HypergraphLevel& level, Span<const Index> capacities,
-                  Index largest_group, Random& random) {
+Attempt partition_once(Context& context, const HypergraphLevel& level, Span<const Index> capacities,
+                       Index largest_group, Random& random) {
   const std::size_t k = capacities.size();
   Hierarchy hierarchy(level);
   while (
@@ -247,7 +247,7 @@ HypergraphParts partition_hypergraph(Context& context, const Hypergraph& graph,
                [&](std::size_t start, Context& worker) {
                  Random random(options.seed, start);
                  Attempt attempt =
-                     run_start(worker, twins.top(), options.capacities, largest_group, random);
+                     partition_once(worker, twins.top(), options.capacities, largest_group, random);
                  twins.descend(worker, options.capacities, attempt);
                  worker.advance(1);
                  const std::lock_guard<std::mutex> lock(mutex);

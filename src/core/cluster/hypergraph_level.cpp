@@ -12,7 +12,7 @@ namespace lode {
 namespace {
 
 using Pin = HypergraphLevel::Pin;
-constexpr Index kNone = -1;
+constexpr Index kUnset = -1;
 
 // Rates the neighbours of one vertex by the ties that it shares with them. Small edges are walked.
 // Large edges only suggest a few neighbours, whose share in all of them is then looked up.
@@ -75,7 +75,7 @@ class Rater {
 };
 
 // An edge of two pins, in a list of those with the same lower vertex.
-struct Link {
+struct PairEdge {
   Index upper;
   Index next;
   std::int64_t weight;
@@ -98,7 +98,7 @@ HypergraphLevel::HypergraphLevel(Context& context, const Hypergraph& graph)
   int exponent = 0;
   std::frexp(heaviest, &exponent);
 
-  std::vector<Index> seen_in(graph.vertices, kNone);
+  std::vector<Index> seen_in(graph.vertices, kUnset);
   pins_.reserve(graph.pins.size());
   for (std::size_t e = 0; e < graph.weights.size(); ++e) {
     if (graph.weights[e] == 0) continue;
@@ -124,8 +124,8 @@ HypergraphLevel::HypergraphLevel(Context& context, const HypergraphLevel& fine,
   for (std::size_t v = 0; v < groups.size(); ++v) sizes_[groups[v]] += fine.size(v);
 
   std::vector<Index> counts(vertices());
-  std::vector<Index> first_link(vertices(), kNone);
-  std::vector<Link> links;
+  std::vector<Index> first_link(vertices(), kUnset);
+  std::vector<PairEdge> links;
   for (std::size_t e = 0; e < fine.edges(); ++e) {
     const std::size_t start = pins_.size();
     for (const Pin& pin : fine.pins(e)) {
@@ -148,10 +148,10 @@ HypergraphLevel::HypergraphLevel(Context& context, const HypergraphLevel& fine,
   }
 
   // Edges between the same two vertices become one, which is what makes a graph shrink.
-  std::vector<Index> edge_to(vertices(), kNone);
+  std::vector<Index> edge_to(vertices(), kUnset);
   for (std::size_t lower = 0; lower < vertices(); ++lower) {
     const auto first_edge = static_cast<Index>(edges());
-    for (Index l = first_link[lower]; l != kNone; l = links[l].next) {
+    for (Index l = first_link[lower]; l != kUnset; l = links[l].next) {
       Index& edge = edge_to[links[l].upper];
       if (edge < first_edge) {
         edge = static_cast<Index>(edges());
@@ -197,8 +197,8 @@ std::vector<Index> HypergraphLevel::group_twins(Context& context, Index most) co
   for (std::size_t v = 0; v < vertices(); ++v) {
     std::uint64_t hash = 0;
     for (const Pin& edge : edges_of(v)) hash = hash_step(hash, edge.id);
-    Index& group = open.try_emplace(scramble(hash), kNone).first->second;
-    if (group == kNone || loads[group] + size(v) > most) {
+    Index& group = open.try_emplace(scramble(hash), kUnset).first->second;
+    if (group == kUnset || loads[group] + size(v) > most) {
       group = static_cast<Index>(loads.size());
       loads.push_back(0);
     }
@@ -211,13 +211,13 @@ std::vector<Index> HypergraphLevel::group_twins(Context& context, Index most) co
 
 std::vector<Index> HypergraphLevel::group_neighbors(Context& context, Index most,
                                                     Random& random) const {
-  std::vector<Index> leaders(vertices(), kNone);
+  std::vector<Index> leaders(vertices(), kUnset);
   std::vector<Index> loads = sizes_;  // Of a group, at its leader.
-  const auto leader_of = [&](Index v) { return leaders[v] == kNone ? v : leaders[v]; };
+  const auto leader_of = [&](Index v) { return leaders[v] == kUnset ? v : leaders[v]; };
   Rater rater(*this);
-  Index loner = kNone;  // Vertices without any edge are grouped with each other.
+  Index loner = kUnset;  // Vertices without any edge are grouped with each other.
   for (const Index vertex : shuffled_vertices(vertices(), random)) {
-    if (leaders[vertex] != kNone) continue;
+    if (leaders[vertex] != kUnset) continue;
     const auto fits = [&](Index other) { return loads[leader_of(other)] + size(vertex) <= most; };
     Index best = vertex;
     double best_rating = 0;
@@ -226,18 +226,18 @@ std::vector<Index> HypergraphLevel::group_neighbors(Context& context, Index most
       rating /= size(other) + loads[leader_of(other)];
       if (rating > best_rating) std::tie(best, best_rating) = std::pair(leader_of(other), rating);
     });
-    if (edges_of(vertex).empty()) best = loner = loner != kNone && fits(loner) ? loner : vertex;
+    if (edges_of(vertex).empty()) best = loner = loner != kUnset && fits(loner) ? loner : vertex;
     if (best == vertex) continue;
     leaders[vertex] = leaders[best] = best;
     loads[best] += size(vertex);
   }
 
-  std::vector<Index> numbers(vertices(), kNone);
+  std::vector<Index> numbers(vertices(), kUnset);
   std::vector<Index> groups(vertices());
   Index count = 0;
   for (std::size_t v = 0; v < vertices(); ++v) {
     Index& number = numbers[leader_of(v)];
-    if (number == kNone) number = count++;
+    if (number == kUnset) number = count++;
     groups[v] = number;
   }
   return groups;

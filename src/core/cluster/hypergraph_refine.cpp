@@ -8,7 +8,7 @@ namespace lode {
 namespace {
 
 using Pin = HypergraphLevel::Pin;
-constexpr Index kNone = -1;
+constexpr Index kNoPart = -1;
 
 // A pass moves each vertex at most once, the best first and even at a loss, and is then undone
 // back to its best state. A move may overfill a part; the next must then leave that part, which
@@ -108,7 +108,7 @@ class Refiner {
     ++members_[to];
   }
 
-  // `to` is kNone if no part that shares an edge with the vertex can take it.
+  // `to` is kNoPart if no part that shares an edge with the vertex can take it.
   Move best_move(Index vertex, bool needs_room) {
     const Index from = parts_[vertex];
     CutGain leaving;
@@ -128,7 +128,7 @@ class Refiner {
         gains_[share.id] += {last ? weight : 0, tie * share.count};
       }
     }
-    Move best{{}, kNone};
+    Move best{{}, kNoPart};
     for (const Index to : targets_) {
       const CutGain gain = std::exchange(gains_[to], {});
       if (best.gain < gain && (!needs_room || room_[to] >= level_.size(vertex))) best = {gain, to};
@@ -153,12 +153,12 @@ class Refiner {
   // The part to take a vertex from: the most overfilled, or else that with the best move.
   Index source() {
     const auto fullest = std::min_element(room_.begin(), room_.end()) - room_.begin();
-    Index best = kNone;
+    Index best = kNoPart;
     for (Index part = 0; part < static_cast<Index>(heaps_.size()); ++part) {
       if (members_[part] == 1 || (room_[fullest] < 0 && part != fullest)) continue;
       const std::vector<Entry>& heap = heaps_[part];
       while (!heap.empty() && heap[0].stamp != stamps_[heap[0].vertex]) pop(part);
-      if (!heap.empty() && (best == kNone || heaps_[best][0] < heap[0])) best = part;
+      if (!heap.empty() && (best == kNoPart || heaps_[best][0] < heap[0])) best = part;
     }
     context_.tick(4 * heaps_.size());
     return best;
@@ -209,7 +209,7 @@ class Refiner {
     std::pair<std::int64_t, CutGain> best{-excess(), total};
     while (history.size() < kept + patience) {
       const Index from = source();
-      if (from == kNone) break;
+      if (from == kNoPart) break;
       const Entry entry = heaps_[from][0];
       pop(from);
       const Move chosen = best_move(entry.vertex, room_[from] < 0);
@@ -217,7 +217,7 @@ class Refiner {
         push(entry.vertex, chosen.gain);
         continue;
       }
-      move(entry.vertex, chosen.to == kNone ? roomiest_besides(from) : chosen.to);
+      move(entry.vertex, chosen.to == kNoPart ? roomiest_besides(from) : chosen.to);
       stamps_[entry.vertex] = kMoved;
       history.emplace_back(entry.vertex, from);
       total += chosen.gain;

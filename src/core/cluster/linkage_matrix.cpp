@@ -5,14 +5,13 @@
 #include <numeric>
 
 #include "core/base/buffer.h"
+#include "core/base/infinity.h"
 #include "core/base/parallel.h"
 #include "core/cluster/linker.h"
 #include "core/simd/isa.h"
 
 namespace lode {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The first place of the least of max(values, floors), or -1 if all are infinite.
 struct FirstLeast {

@@ -3,12 +3,11 @@
 #include <numeric>
 
 #include "core/base/buffer.h"
+#include "core/base/infinity.h"
 #include "core/cluster/linker.h"
 
 namespace lode {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // A merged cluster watches the clusters that are older than itself, and a row the later rows. The
 // single-link distance is a lower bound that rules most of them out.

@@ -14,8 +14,8 @@ namespace {
 
 using simd::kLanes;
 
-constexpr std::size_t kGroup = 8;  // Candidates in the widest vector.
-constexpr std::size_t kRun = 64;   // Rows that are measured at once.
+constexpr std::size_t kGroup = 8;       // Candidates in the widest vector.
+constexpr std::size_t kScreenRun = 64;  // Rows that are measured at once.
 
 // A lane follows one candidate through the rows, so its sums have one order on every path.
 struct alignas(64) TileSums {
@@ -154,9 +154,9 @@ class TileScreen {
   // Adds rows `from` to `to - 1` for the candidates `first` to `last - 1`.
   void add_measured(Context& context, std::size_t first, std::size_t last, std::size_t from,
                     std::size_t to) {
-    std::array<Index, kRun> rows{};
-    for (; from < to; from += kRun) {
-      const std::size_t count = std::min(kRun, to - from);
+    std::array<Index, kScreenRun> rows{};
+    for (; from < to; from += kScreenRun) {
+      const std::size_t count = std::min(kScreenRun, to - from);
       std::iota(rows.begin(), rows.begin() + count, static_cast<Index>(from));
       space_.measure(context, {rows.data(), count}, first, last, run_.data(), kOfferTile);
       simd::dispatch<ByRowKernel>(context.simd(), tally_, from, from + count, last - first,
@@ -167,7 +167,7 @@ class TileScreen {
   const Space& space_;
   std::vector<TileSums> sums_;
   Tally tally_;
-  alignas(64) std::array<double, kRun * kOfferTile> run_{};
+  alignas(64) std::array<double, kScreenRun * kOfferTile> run_{};
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ namespace {
 // A score has to be greater by this factor to win, since two columns can give one partition.
 constexpr double kClearly = 1 + 1e-10;
 // Rows are padded to whole groups of this many values, whatever the instruction set.
-constexpr std::size_t kGroup = 4;
+constexpr std::size_t kColumnGroup = 4;
 
 struct Question {
   double score = -1;
@@ -41,7 +41,7 @@ struct Sweep {
 
   template <class Isa>
   LODE_INLINE static Question run(const Sweep& self, double* sums) {
-    using V = simd::VectorOf<double, kGroup * sizeof(double)>::Type;
+    using V = simd::VectorOf<double, kColumnGroup * sizeof(double)>::Type;
     const auto count = static_cast<double>(self.rows.size());
     const double* end = self.values + self.rows.size();
     const auto top =
@@ -57,7 +57,7 @@ struct Sweep {
       }
       const double* row = self.centred + self.rows[i - 1] * self.width;
       V squares{};
-      for (std::size_t j = 0; j < self.width; j += kGroup) {
+      for (std::size_t j = 0; j < self.width; j += kColumnGroup) {
         V sum;
         V value;
         simd::load(sum, sums + j);
@@ -99,12 +99,12 @@ struct Node {
   }
 };
 
-class Grower {
+class MonotheticGrower {
  public:
-  Grower(Context& context, MatrixView x, MonotheticCriterion criterion)
+  MonotheticGrower(Context& context, MatrixView x, MonotheticCriterion criterion)
       : x_(x),
         by_association_(criterion == MonotheticCriterion::association),
-        width_((x.columns() + kGroup - 1) / kGroup * kGroup),
+        width_((x.columns() + kColumnGroup - 1) / kColumnGroup * kColumnGroup),
         centred_(x.rows() * width_),
         rows_(x.cells()),
         values_(x.cells()),
@@ -209,7 +209,7 @@ class Grower {
 
 MonotheticTree monothetic(Context& context, MatrixView x, std::size_t k,
                           MonotheticCriterion criterion) {
-  Grower grower(context, x, criterion);
+  MonotheticGrower grower(context, x, criterion);
   MonotheticTree tree;
   std::priority_queue<Node> open;
   const auto enter = [&](Node node) {

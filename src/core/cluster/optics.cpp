@@ -1,15 +1,14 @@
 #include "core/cluster/optics.h"
 
-#include <limits>
 #include <queue>
 
+#include "core/base/infinity.h"
 #include "core/distance/vector_space.h"
 #include "core/index/neighbors.h"
 
 namespace lode {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kVisited = -1;  // In place of a reachability; nothing can lower it.
 
 // What is to be known of the reachabilities of some unvisited rows.

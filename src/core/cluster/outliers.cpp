@@ -2,16 +2,13 @@
 
 #include "core/cluster/outliers.h"
 
-#include <limits>
-
 #include "core/base/error.h"
+#include "core/base/infinity.h"
 #include "core/base/parallel.h"
 #include "core/index/neighbors.h"
 
 namespace lode {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // How many of `rows` are not the query itself.
 std::size_t others(const Space& space, Span<const Index> rows, Index query) {

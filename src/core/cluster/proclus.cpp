@@ -3,9 +3,9 @@
 #include "core/cluster/proclus.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
+#include "core/base/infinity.h"
 #include "core/base/parallel.h"
 #include "core/cluster/proclus_repair.h"
 #include "core/distance/segmental.h"
@@ -13,8 +13,6 @@
 
 namespace lode {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Rows drawn for each cluster, and the candidates for medoids that are chosen from them.
 constexpr std::size_t kDrawnPerCluster = 30;
@@ -125,8 +123,8 @@ struct Start {
   double cost = 0;
 };
 
-Start run_start(Context& context, MatrixView x, const ProclusOptions& options, std::size_t start,
-                Trace* trace) {
+Start run_proclus_start(Context& context, MatrixView x, const ProclusOptions& options,
+                        std::size_t start, Trace* trace) {
   Random random(options.seed, start + 1);
   const std::vector<Index> candidates = choose_candidates(context, x, options.k, random);
   const MedoidPool pool{candidates.size(), [&](std::size_t place) { return candidates[place]; },
@@ -156,7 +154,7 @@ ProclusResult proclus(Context& context, MatrixView x, const ProclusOptions& opti
   context.plan(options.starts + 1);
   parallel_for(context, options.starts, options.starts * sample.view().cells() * 200,
                [&](std::size_t start, Context& worker) {
-                 starts[start] = run_start(worker, sample.view(), options, start, nullptr);
+                 starts[start] = run_proclus_start(worker, sample.view(), options, start, nullptr);
                  worker.advance(1);
                });
 
@@ -164,7 +162,7 @@ ProclusResult proclus(Context& context, MatrixView x, const ProclusOptions& opti
   for (const Start& start : starts) result.start_costs.push_back(start.cost);
   const std::vector<double>& costs = result.start_costs;
   const std::size_t winner = std::min_element(costs.begin(), costs.end()) - costs.begin();
-  if (trace != nullptr) run_start(context, sample.view(), options, winner, trace);
+  if (trace != nullptr) run_proclus_start(context, sample.view(), options, winner, trace);
 
   const Start& best = starts[winner];
   std::vector<std::size_t> order(options.k);

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
+#include "core/base/infinity.h"
 #include "core/base/parallel.h"
 #include "core/base/select.h"
 #include "core/distance/segmental.h"
@@ -16,10 +16,9 @@
 namespace lode {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr std::size_t kRun = 256;
+constexpr std::size_t kProclusRun = 256;
 
-using RunValues = std::array<double, kRun>;
+using RunValues = std::array<double, kProclusRun>;
 
 struct NearerKernel {
   template <class Isa>
@@ -135,7 +134,7 @@ SubspaceLabels assign_to_subspaces(Context& context, MatrixView x, const Subspac
   SubspaceLabels result{Buffer<Index>(n), Buffer<double>(n), Buffer<double>(n)};
   std::size_t work = 0;
   for (const std::vector<Index>& columns : subspaces.columns) work += 1 + columns.size() / 3;
-  parallel_for(context, Blocks(n, kRun), work, [&](Block run, Context& worker) {
+  parallel_for(context, Blocks(n, kProclusRun), work, [&](Block run, Context& worker) {
     RunValues distances{};
     std::array<RunValues, 4> found;
     for (RunValues& values : found) values.fill(kInfinity);

@@ -13,6 +13,7 @@
 #include <numeric>
 
 #include "core/base/buffer.h"
+#include "core/base/infinity.h"
 #include "core/base/parallel.h"
 #include "core/distance/vector_space.h"
 #include "core/simd/isa.h"
@@ -20,7 +21,6 @@
 namespace lode {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t kSmallRun = 64;
 constexpr std::size_t kFurtherRows = 256;
 constexpr std::size_t kBand = 8;

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <numeric>
 
+#include "core/base/infinity.h"
 #include "core/base/parallel.h"
 #include "core/cluster/spanning_tree.h"
 #include "core/index/centroid_tree.h"
@@ -10,8 +11,6 @@ namespace lode {
 namespace {
 
 using Query = CentroidTree::Query;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // In each round, every component takes its shortest edge to another.
 class BoruvkaRounds {

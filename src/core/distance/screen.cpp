@@ -21,7 +21,7 @@ constexpr double kLargestCoordinate = 0x1p50;
 constexpr std::size_t kMostDims = 100'000;
 constexpr std::size_t kMostPoints = std::size_t{1} << 24;
 constexpr float kUnderflow = 1e-25F;
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kFloatInfinity = std::numeric_limits<float>::infinity();
 
 // The error bound. Let a row x have cost D to a point c and cost N to the origin, and let
 // g = (dims + 8) / 2^24 cover the rounding of the copies and of the sums. The Euclidean cost,
@@ -93,7 +93,7 @@ struct ScreenKernel {
                               Screen::Nearest& nearest, PerRow<float>* scores, float* leads) {
     const float g = static_cast<float>(tile.dims + 8) * 0x1p-24F;
     PerRow<float> best;
-    V<Isa> least_margin = V<Isa>{} + kInfinity;
+    V<Isa> least_margin = V<Isa>{} + kFloatInfinity;
     V<Isa> most_cost{};
     V<Isa> most_length{};
     for (std::size_t row = 0; row < kTileRows; row += simd::kSweepRows<float, Isa>) {
@@ -136,7 +136,7 @@ struct ScreenKernel {
                                      const PerRow<float>& best, float cost, float length, float g,
                                      float* leads) {
     constexpr std::size_t kLanes = simd::kLanes<float, Isa>;
-    const V<Isa> infinity = V<Isa>{} + kInfinity;
+    const V<Isa> infinity = V<Isa>{} + kFloatInfinity;
     for (std::size_t p = 0; p < count; ++p) {
       V<Isa> least = infinity;
       LODE_UNROLL for (std::size_t row = 0; row < kTileRows; row += kLanes) {
@@ -246,7 +246,7 @@ double Screen::scale_point(const double* point, double factor, float* to,
   double length = 0;
   for (std::size_t j = 0; j < origin_.size(); ++j) {
     const double coordinate = (point[j] - origin_[j]) * scale;
-    if (std::abs(coordinate) > kLargestCoordinate) return kInfinity;
+    if (std::abs(coordinate) > kLargestCoordinate) return kFloatInfinity;
     length += coordinate * coordinate;
     to[j * stride] = static_cast<float>(factor * coordinate);
   }

@@ -14,7 +14,7 @@ using simd::kTileRows;
 
 constexpr std::size_t kMostGroups = 1024;
 constexpr std::size_t kWidestVector = 16;
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kFloatInfinity = std::numeric_limits<float>::infinity();
 
 // Shrinks the leads of a tile and returns the least. Rounding errs downwards.
 struct ShrinkKernel {
@@ -23,7 +23,7 @@ struct ShrinkKernel {
     using V = simd::Vector<float, Isa>;
     V own;
     Isa::fill(own, own_shift);
-    V least = V{} + kInfinity;
+    V least = V{} + kFloatInfinity;
     for (std::size_t g = 0; g < shifts.size(); g += simd::kLanes<float, Isa>) {
       V lead;
       V shift;
@@ -155,7 +155,7 @@ void CenterBlock::reset(const CenterRound& round) {
     }
     states_[t].owner_count = 0;
     if (leads_.empty()) continue;
-    std::fill_n(&leads_[t * stride], stride, kInfinity);
+    std::fill_n(&leads_[t * stride], stride, kFloatInfinity);
     std::fill_n(&leads_[t * stride], round.groups().size(), 0);
   }
   stale_ = round.targets.empty();
@@ -186,7 +186,7 @@ void CenterBlock::list_rivals(const CenterRound& round, std::size_t tile, Worksp
   for_each_if(
       0, groups.size(), [&](std::size_t g) { return leads[g] <= 0; },
       [&](std::size_t g) {
-        leads[g] = kInfinity;
+        leads[g] = kFloatInfinity;
         for (std::size_t c = groups[g].first; c < groups[g].last; ++c) {
           workspace.rivals_.push_back(static_cast<Index>(c));
         }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/base/infinity.h"
 #include "core/index/centroid_tree.h"
 #include "core/simd/tile_sweep.h"
 
@@ -17,7 +18,6 @@ struct CentroidSearch {
   using PerQuery = std::array<T, CentroidTree::kPacket>;
 
   static constexpr double kLargest = std::numeric_limits<double>::max();
-  static constexpr double kInfinity = std::numeric_limits<double>::infinity();
   // Rounding moves a distance from the point q by less than s = |q| / 2^51, and by a share that is
   // far below kMargin. As (d + s)^2 <= d^2 (1 + e) + s^2 (1 + 1 / e), a slack of |q|^2 / 2^91 does.
   static constexpr double kMargin = 1 + 0x1p-10;

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/infinity.h"
 #include "core/base/parallel.h"
 
 namespace lode {
@@ -12,7 +13,6 @@ namespace {
 
 using simd::kTileRows;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Beyond this, one coordinate says too little, and a node is split between two means instead.
 constexpr std::size_t kMostAxisDims = 8;
 constexpr std::size_t kSample = 64;

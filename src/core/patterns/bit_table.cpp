@@ -8,19 +8,19 @@
 namespace lode {
 namespace {
 
-using Word = BitTable::Word;
+using BitWord = BitTable::Word;
 constexpr std::size_t kWeightBits = 31;
 
 std::size_t words_for(std::size_t rows) { return (rows + 63) / 64; }
 
 // `to = a & b`, and the weight of the rows in it.
 template <class Isa, bool Weighted>
-LODE_INLINE Index intersect(const Word* a, const Word* b, const Word* shifts, std::size_t words,
-                            Word* to) {
-  using V = simd::Vector<Word, Isa>;
-  constexpr std::size_t kLanes = simd::kLanes<Word, Isa>;
+LODE_INLINE Index intersect(const BitWord* a, const BitWord* b, const BitWord* shifts,
+                            std::size_t words, BitWord* to) {
+  using V = simd::Vector<BitWord, Isa>;
+  constexpr std::size_t kLanes = simd::kLanes<BitWord, Isa>;
   std::size_t w = 0;
-  Word total = 0;
+  BitWord total = 0;
   if (words >= 2 * kLanes) {
     V totals{};
     for (; w + kLanes <= words; w += kLanes) {
@@ -40,22 +40,22 @@ LODE_INLINE Index intersect(const Word* a, const Word* b, const Word* shifts, st
     LODE_UNROLL for (std::size_t i = 0; i < kLanes; ++i) total += totals[i];
   }
   for (; w < words; ++w) {
-    const Word both = a[w] & b[w];
+    const BitWord both = a[w] & b[w];
     to[w] = both;
-    total += static_cast<Word>(__builtin_popcountll(both)) << (Weighted ? shifts[w] : 0);
+    total += static_cast<BitWord>(__builtin_popcountll(both)) << (Weighted ? shifts[w] : 0);
   }
   return static_cast<Index>(total);
 }
 
 // The same, taking the words `kept` of `b`.
 template <bool Weighted>
-LODE_INLINE Index intersect_kept(const Word* a, const Word* b, const std::uint32_t* kept,
-                                 const Word* shifts, std::size_t words, Word* to) {
-  Word total = 0;
+LODE_INLINE Index intersect_kept(const BitWord* a, const BitWord* b, const std::uint32_t* kept,
+                                 const BitWord* shifts, std::size_t words, BitWord* to) {
+  BitWord total = 0;
   for (std::size_t w = 0; w < words; ++w) {
-    const Word both = a[w] & b[kept[w]];
+    const BitWord both = a[w] & b[kept[w]];
     to[w] = both;
-    total += static_cast<Word>(__builtin_popcountll(both)) << (Weighted ? shifts[w] : 0);
+    total += static_cast<BitWord>(__builtin_popcountll(both)) << (Weighted ? shifts[w] : 0);
   }
   return static_cast<Index>(total);
 }
@@ -91,7 +91,7 @@ void BitTable::assign(Context& context, const RowTable& rows) {
     next = {total_weight};
     words_ = words_for(total_weight);
   }
-  Word* shifts = scratch(shifts_, words_);
+  BitWord* shifts = scratch(shifts_, words_);
   for (std::size_t bit = 0, word = 0; word < words_; ++bit) {
     const std::size_t words = words_for(next[bit]);
     std::fill_n(shifts + word, words, bit);
@@ -101,7 +101,7 @@ void BitTable::assign(Context& context, const RowTable& rows) {
 
   columns_ = rows.columns();
   const std::size_t size = (columns_.all.size() + 1) * words_;
-  Word* bits = scratch(bits_, size);
+  BitWord* bits = scratch(bits_, size);
   std::fill_n(bits, size, 0);
   const std::size_t words = words_;
   for (const Index* row = rows.entries().begin(); row != rows.entries().end();) {
@@ -109,8 +109,8 @@ void BitTable::assign(Context& context, const RowTable& rows) {
     for (auto rest = static_cast<unsigned>(-*row); rest != 0;
          rest = weighted_ ? rest & (rest - 1) : rest - 1) {
       const std::size_t place = next[weighted_ ? __builtin_ctz(rest) : 0]++;
-      Word* word = bits + place / 64;
-      const Word bit = Word{1} << (place % 64);
+      BitWord* word = bits + place / 64;
+      const BitWord bit = BitWord{1} << (place % 64);
       for (end = row + 1; *end >= 0; ++end) word[*end * words] |= bit;
     }
     context.tick(4 * (end - row));
@@ -138,8 +138,8 @@ struct BitTable::ProjectKernel {
                                   std::vector<Index>& perfect) {
     const bool dropped = child.words_ < parent.words_;
     const std::size_t words = child.words_;
-    const Word* head = dropped ? child.head_.data() : parent.slot(branch.head.slot);
-    const Word* shifts = child.shifts_.data();
+    const BitWord* head = dropped ? child.head_.data() : parent.slot(branch.head.slot);
+    const BitWord* shifts = child.shifts_.data();
     const Column* from = parent.columns_.all.data();
     Column* to = child.columns_.all.data();
     const std::size_t excluded = parent.columns_.all.size() - branch.first_excluded;
@@ -150,8 +150,8 @@ struct BitTable::ProjectKernel {
     for (std::size_t i = 0; i < excluded + branch.tail_end; ++i) {
       const bool in_tail = i >= excluded;
       const Column column = from[in_tail ? i - excluded : branch.first_excluded + i];
-      const Word* bits = parent.slot(column.slot);
-      Word* both = child.slot(slots);
+      const BitWord* bits = parent.slot(column.slot);
+      BitWord* both = child.slot(slots);
       const Index count =
           dropped ? intersect_kept<Weighted>(head, bits, child.kept_.data(), shifts, words, both)
                   : intersect<Isa, Weighted>(head, bits, shifts, words, both);
@@ -177,7 +177,7 @@ bool BitTable::project(Context& context, const BitTable& parent, const Branch& b
                        std::vector<Index>& perfect) {
   const std::size_t candidates =
       branch.tail_end + parent.columns_.all.size() - branch.first_excluded;
-  const Word* head = parent.slot(branch.head.slot);
+  const BitWord* head = parent.slot(branch.head.slot);
   const std::size_t all_words = parent.words_;
   std::uint32_t* kept = scratch(kept_, all_words);
   std::size_t words = 0;
@@ -190,9 +190,9 @@ bool BitTable::project(Context& context, const BitTable& parent, const Branch& b
   const bool drop = 3 * words < 2 * all_words;
   words_ = drop ? words : all_words;
   weighted_ = parent.weighted_;
-  Word* shifts = scratch(shifts_, words_);
+  BitWord* shifts = scratch(shifts_, words_);
   if (drop) {
-    Word* own = scratch(head_, words);
+    BitWord* own = scratch(head_, words);
     for (std::size_t w = 0; w < words; ++w) own[w] = head[kept[w]];
     for (std::size_t w = 0; weighted_ && w < words; ++w) shifts[w] = parent.shifts_[kept[w]];
   } else if (weighted_) {
@@ -220,7 +220,7 @@ bool BitTable::worth_packing(const Branch& branch) const {
   return saved > 0.5 && uses * saved > 10 + 50 / tail;
 }
 
-void BitTable::pack(Context& context, const Word* head) {
+void BitTable::pack(Context& context, const BitWord* head) {
   // Words of one weight lie together, and are packed apart from the others.
   const auto run_end = [&](std::size_t first) {
     std::size_t last = weighted_ ? first : words_;
@@ -229,7 +229,7 @@ void BitTable::pack(Context& context, const Word* head) {
   };
   const std::size_t columns = columns_.all.size();
   const std::size_t stride = words_ + 1;
-  Word* packed = scratch(packed_, columns * stride);
+  BitWord* packed = scratch(packed_, columns * stride);
   std::size_t size = 0;
   for (std::size_t first = 0, last = 0; first < words_; first = last) {
     last = run_end(first);
@@ -237,7 +237,7 @@ void BitTable::pack(Context& context, const Word* head) {
     for (std::size_t j = 0; j < columns; ++j) {
       packer_.pack(context.simd(), slot(static_cast<Index>(j)) + first, packed + j * stride + size);
     }
-    if (weighted_) std::fill_n(shifts_.data() + size, words, Word{shifts_[first]});
+    if (weighted_) std::fill_n(shifts_.data() + size, words, BitWord{shifts_[first]});
     size += words;
   }
   context.tick(10 * columns * words_);
@@ -249,14 +249,14 @@ void BitTable::pack(Context& context, const Word* head) {
 
 struct BitTable::JoinKernel {
   template <class Isa>
-  LODE_INLINE static Index run(BitTable& table, Word* joined, Index min_count) {
+  LODE_INLINE static Index run(BitTable& table, BitWord* joined, Index min_count) {
     const Buffer<Column>& columns = table.columns_.all;
-    const Word* shifts = table.shifts_.data();
+    const BitWord* shifts = table.shifts_.data();
     std::size_t j = table.columns_.tail - 1;  // The rarest first: the join fails soonest.
-    const Word* so_far = table.slot(columns[j].slot);
+    const BitWord* so_far = table.slot(columns[j].slot);
     Index count = columns[j].count;
     while (j > 0 && count >= min_count) {
-      const Word* next = table.slot(columns[--j].slot);
+      const BitWord* next = table.slot(columns[--j].slot);
       count = table.weighted_ ? intersect<Isa, true>(so_far, next, shifts, table.words_, joined)
                               : intersect<Isa, false>(so_far, next, shifts, table.words_, joined);
       so_far = joined;

@@ -23,7 +23,7 @@ struct Pattern {
 };
 
 // A first item, and all that grows from it.
-struct Branch {
+struct Outgrowth {
   Pattern first{};
   Buffer<Match> matches;
   SetTree tree{0};
@@ -55,19 +55,19 @@ class Grower {
         wanted_(items),
         insertion_(closing() ? items : 0) {}
 
-  std::vector<Branch> first_items(Context& context) {
+  std::vector<Outgrowth> first_items(Context& context) {
     const Index state = options_.automaton != nullptr ? options_.automaton->start() : 0;
     extend(context, kEmptySet, {kEmptySet, 0, 0, 0, 0, state, 0});
-    std::vector<Branch> branches;
+    std::vector<Outgrowth> branches;
     while (!stack_.empty()) {
-      Branch& branch = branches.emplace_back();
+      Outgrowth& branch = branches.emplace_back();
       branch.first = stack_.pop(branch.matches);
       if (branch.first.count == 0) branches.pop_back();
     }
     return branches;
   }
 
-  void grow(Context& context, Branch& branch) {
+  void grow(Context& context, Outgrowth& branch) {
     SetTree& tree = branch.tree;
     tree = empty_pattern_tree(0);
     std::copy(branch.matches.begin(), branch.matches.end(),
@@ -220,12 +220,12 @@ class Grower {
   Word word_;
 };
 
-SetTree join_branches(Context& context, std::vector<Branch>& branches, std::size_t sequences) {
+SetTree join_branches(Context& context, std::vector<Outgrowth>& branches, std::size_t sequences) {
   std::size_t nodes = 1;
-  for (const Branch& branch : branches) nodes += branch.tree.parents.size() - 1;
+  for (const Outgrowth& branch : branches) nodes += branch.tree.parents.size() - 1;
   SetTree tree = empty_pattern_tree(sequences);
   for (Buffer<Index>* column : {&tree.parents, &tree.items, &tree.counts}) column->reserve(nodes);
-  for (Branch& branch : branches) {
+  for (Outgrowth& branch : branches) {
     const SetTree part = std::move(branch.tree);
     const auto shift = static_cast<Index>(tree.parents.size() - 1);
     for (std::size_t i = 1; i < part.parents.size(); ++i) {
@@ -243,7 +243,7 @@ SetTree grow_sequences(Context& context, const SequencesView& sequences,
   const SequenceTable table(context, sequences, options.limits, options.min_count);
   const std::size_t items = sequences.item_count();
   Quota quota(options.limit, "patterns");
-  std::vector<Branch> branches = Grower(table, items, options, quota).first_items(context);
+  std::vector<Outgrowth> branches = Grower(table, items, options, quota).first_items(context);
 
   // The branches with the most entries after their matches start first, so that threads end
   // together.

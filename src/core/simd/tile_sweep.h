@@ -79,10 +79,10 @@ LODE_INLINE void sweep(TileView<T> tile, std::size_t row, const T* points, std::
 template <class T, class Isa>
 struct TwoSmallest {
   using V = Vector<T, Isa>;
-  static constexpr T kInfinity = std::numeric_limits<T>::infinity();
+  static constexpr T kFar = std::numeric_limits<T>::infinity();
 
-  V best[kSweepVectors] = {V{} + kInfinity, V{} + kInfinity};
-  V second[kSweepVectors] = {V{} + kInfinity, V{} + kInfinity};
+  V best[kSweepVectors] = {V{} + kFar, V{} + kFar};
+  V second[kSweepVectors] = {V{} + kFar, V{} + kFar};
   V point[kSweepVectors] = {};
   V current = {};  // The number of the next point, counted in every lane.
 

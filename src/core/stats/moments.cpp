@@ -10,20 +10,20 @@
 namespace lode {
 namespace {
 
-constexpr std::size_t kWidth = 8;
+constexpr std::size_t kMomentParts = 8;
 
-// Adds the values, or their squared deviations from `mean`, in kWidth interleaved sums.
+// Adds the values, or their squared deviations from `mean`, in kMomentParts interleaved sums.
 template <bool Squares>
 struct SumKernel {
   template <class Isa>
   LODE_INLINE static PreciseSums<1> run(const double* values, std::size_t count, double mean) {
     using V = simd::Vector<double, Isa>;
     constexpr std::size_t kLanes = simd::kLanes<double, Isa>;
-    V high[kWidth / kLanes] = {};
-    V low[kWidth / kLanes] = {};
+    V high[kMomentParts / kLanes] = {};
+    V low[kMomentParts / kLanes] = {};
     std::size_t i = 0;
-    for (; i + kWidth <= count; i += kWidth) {
-      LODE_UNROLL for (std::size_t v = 0; v < kWidth / kLanes; ++v) {
+    for (; i + kMomentParts <= count; i += kMomentParts) {
+      LODE_UNROLL for (std::size_t v = 0; v < kMomentParts / kLanes; ++v) {
         V term;
         simd::load(term, values + i + v * kLanes);
         if (Squares) term = (term - mean) * (term - mean);
@@ -33,7 +33,7 @@ struct SumKernel {
     PreciseSums<1> total;
     for (; i < count; ++i)
       total.add({Squares ? (values[i] - mean) * (values[i] - mean) : values[i]});
-    for (std::size_t lane = 0; lane < kWidth; ++lane) {
+    for (std::size_t lane = 0; lane < kMomentParts; ++lane) {
       total.add({high[lane / kLanes][lane % kLanes]});
       total.add({low[lane / kLanes][lane % kLanes]});
     }

@@ -11,7 +11,6 @@ namespace lode::logs {
 namespace {
 
 using Text = std::string_view;
-constexpr std::size_t kNowhere = Text::npos;
 constexpr std::size_t kChunkBytes = 1 << 17;
 constexpr std::size_t kLongestLine = std::size_t{1} << 30;
 constexpr std::size_t kMostRows = std::numeric_limits<Index>::max() - 1;
@@ -23,7 +22,7 @@ constexpr Text kByteOrderMark = "\xef\xbb\xbf";
 // Hands out the lines of a text.
 class Lines {
  public:
-  explicit Lines(Text text) : rest_(text), has_returns_(text.find('\r') != kNowhere) {}
+  explicit Lines(Text text) : rest_(text), has_returns_(text.find('\r') != Text::npos) {}
 
   bool empty() const { return rest_.empty(); }
 
@@ -34,7 +33,7 @@ class Lines {
       for (Text stretch; end < rest_.size(); end += stretch.size()) {
         stretch = rest_.substr(end, 512);
         const std::size_t found = std::min(stretch.find('\n'), stretch.find('\r'));
-        if (found == kNowhere) continue;
+        if (found == Text::npos) continue;
         end += found;
         break;
       }
@@ -62,7 +61,7 @@ std::size_t whole_lines(Text text) {
 // The size of the text up to the first line end at or after `from`.
 std::size_t through_line_end(Text text, std::size_t from) {
   const std::size_t end = text.find_first_of("\r\n", from);
-  if (end == kNowhere) return text.size();
+  if (end == Text::npos) return text.size();
   return end + (text.substr(end, 2) == "\r\n" ? 2 : 1);
 }
 
@@ -220,7 +219,7 @@ class Reader {
 
   // A chunk must know the directives of those before it.
   void follow_directives(Text text) {
-    if (text.find('#') == kNowhere) return;
+    if (text.find('#') == Text::npos) return;
     FileCounts& file = log_.files.back();
     for (Lines lines(text); !lines.empty();) {
       const Text line = lines.take();
