@@ -75,6 +75,18 @@ glance.lode_clustering <- function(x, ...) {
   new_table(list(k = length(fit$size), rows = length(fit$cluster), noise = noise_count(fit)))
 }
 
+#' @export
+predict.lode_clustering <- function(object, newdata, ...) {
+  check_dots_empty(...)
+  if (!missing(newdata)) {
+    stop_lode(c(
+      "This kind of clustering has no rule for new rows.",
+      i = "{.fn cluster_seeded} gives them the cluster of their nearest known row."
+    ))
+  }
+  current(object)$cluster
+}
+
 #' @rdname lode_clustering
 #' @export
 augment.lode_clustering <- function(x, data, ..., newdata = NULL) {

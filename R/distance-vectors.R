@@ -9,6 +9,9 @@ vector_space <- function(x, metric, arg) {
     ))
   }
   x <- as_points(x, arg)
+  if (metric$name %in% c("euclidean", "squared", "mahalanobis")) {
+    check_not_tiny(x, arg)
+  }
   metric$like <- x[0, , drop = FALSE]
   metric$weights <- column_weights(metric$weights, x)
   if (metric$name == "mahalanobis") {
@@ -16,6 +19,14 @@ vector_space <- function(x, metric, arg) {
     metric$whitening <- whitening(x, metric$covariance)
   }
   place_vectors(x, metric, arg)
+}
+
+# Squares of values below this vanish. A look at the first few spares ordinary data a pass.
+check_not_tiny <- function(x, arg) {
+  tiny <- function(values) max(abs(values)) < 1 / largest_value
+  if (tiny(x[seq_len(min(length(x), 100))]) && tiny(range(x)) && any(x != 0)) {
+    stop_lode(c("All values of {.arg {arg}} are below {1 / largest_value}.", i = "Rescale them."))
+  }
 }
 
 place_vectors <- function(x, metric, arg) {

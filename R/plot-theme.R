@@ -75,7 +75,7 @@ geom_rows <- function(rows, ...) {
 whole_breaks <- function(limits) unique(floor(pretty(limits, 8)))
 
 clip_text <- function(text, width = 45) {
-  long <- nchar(text) > width
+  long <- which(nchar(text) > width)
   text[long] <- paste0(substr(text[long], 1, width - 3), "...")
   text
 }

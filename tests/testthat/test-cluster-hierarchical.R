@@ -260,3 +260,9 @@ test_that("linkages recover the public benchmarks that suit them", {
   expect_gt(agreement("aggregation", "average", 7), 0.99)
   expect_gt(agreement("s1", "ward", 15), 0.98)
 })
+
+test_that("a cut says that it cannot place new rows", {
+  cut <- cut_hierarchy(cluster_hierarchical(fruit_table), k = 2)
+  expect_identical(predict(cut), cut$cluster)
+  expect_lode_error(augment(cut, newdata = fruit_table), "no rule for new rows")
+})

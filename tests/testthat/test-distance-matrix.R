@@ -122,6 +122,7 @@ test_that("input without a distance is refused by name", {
   expect_lode_error(distance_matrix(holes, "gower"), "Rows 1 and 2 have no distance")
   expect_lode_error(distance_matrix(rbind(1:2, 0), "cosine"), "Row 2 .* all zero")
   expect_lode_error(distance_matrix(rbind(1:3, 0.1), "correlation"), "Row 2 .* constant")
+  expect_lode_error(distance_matrix(1:3 * 1e-170), "below 1e-140")
   expect_lode_error(distance_matrix(iris, "jaccard"), "Sepal.Length.* binary")
   expect_lode_error(distance_matrix(list("a", "b"), "euclidean"), "holds sets")
   expect_lode_error(distance_matrix(fruit_table, "minkowski"), "needs its power")
