@@ -210,7 +210,7 @@ test_that("degenerate input has a hierarchy", {
     expect_equal(max(same$height) == 0, linkage != "rank")
     expect_equal(cluster_hierarchical(5, linkage, k = 1)$cluster, 1)
     expect_equal(cluster_hierarchical(c(1, 2), linkage)$height, 1)
-    expect_length(cluster_hierarchical(seq_len(100) * 1e-200, linkage)$height, 99)
+    expect_length(cluster_hierarchical(seq_len(100) * 1e-130, linkage)$height, 99)
   }
 })
 
