@@ -1,4 +1,4 @@
-# Writes every generated file: src/Makevars and src/units/, the Rcpp exports, NAMESPACE and the help pages.
+# Writes every generated file: src/Makevars, src/units/, the Rcpp exports, NAMESPACE and man/.
 # Run it from the package's root: Rscript tools/generate.R
 
 listed <- function(start, files) paste(c(start, files), collapse = " \\\n\t")

@@ -80,7 +80,7 @@ struct Powers {
     absolute_difference(gap, a, b);
     V product = gap;
     if (whole == 0) {
-      double values[sizeof(V) / sizeof(power)];
+      double values[sizeof(V) / sizeof(power)];  // NOLINT(bugprone-sizeof-expression)
       simd::store(values, gap);
       raise_to(values, std::size(values), power);
       simd::load(product, values);
