@@ -27,7 +27,7 @@ PageSimilarity page_similarity(SEXP pages, std::size_t universe) {
 
 std::unique_ptr<Space> bind::make_path_space(const Rcpp::List& space, SEXP queries) {
   const Rcpp::List metric = space["metric"];
-  const std::string name = Rcpp::as<std::string>(metric["name"]);
+  const auto name = Rcpp::as<std::string>(metric["name"]);
   if (name == "repeated") {
     return repeated_space(real_values(space["x"]), as_size(space["distinct"]),
                           integers(space["numbers"]));

@@ -11,6 +11,13 @@
 #include "core/base/random.h"
 
 namespace lode {
+
+struct WholeRange {
+  Index low = INT_MAX;
+  Index high = INT_MIN;
+  bool whole = true;
+};
+
 namespace {
 
 constexpr std::size_t kLabelBlock = 1 << 16;
@@ -73,12 +80,6 @@ LabelCells cross_by_row(Context& context, const LabelCodes& a, const LabelCodes&
   }
   return cells;
 }
-
-struct WholeRange {
-  Index low = INT_MAX;
-  Index high = INT_MIN;
-  bool whole = true;
-};
 
 // Copies the values as integers.
 template <class T>

@@ -147,8 +147,8 @@ std::vector<Gap> cut_by_entropy(Context& context, const Response& response, cons
   CutSearch search;
   const auto consider = [&](Entries rows, Mixture mixture) {
     if (mixture.classes < 2) return;
-    const auto size = static_cast<double>(rows.size());
-    search.survey(context, {&response, 1, 0, tie_tolerance(response, &size)}, values, rows);
+    const double tally[3] = {static_cast<double>(rows.size())};
+    search.survey(context, {&response, 1, 0, tie_tolerance(response, tally)}, values, rows);
     Split split = search.best(context, -HUGE_VAL);
     if (split.found()) open.push({rows, mixture, std::move(split)});
   };
