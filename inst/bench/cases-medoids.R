@@ -1,5 +1,13 @@
 # Both sides must reach the same cost, which they do where the clusters are clear.
-medoids <- function(points, k, target = 2, within = NULL, form = stats::dist, variant = "faster") {
+medoids <- function(
+  points,
+  k,
+  target = 2,
+  within = NULL,
+  form = stats::dist,
+  variant = "faster",
+  algorithm = "auto"
+) {
   list(
     target = target,
     within = within,
@@ -7,7 +15,7 @@ medoids <- function(points, k, target = 2, within = NULL, form = stats::dist, va
     input = function() form(points()),
     lode = list(
       answer = function(fit) fit$cost,
-      run = function(x) lode::cluster_medoids(x, k, if (variant == "faster") "auto" else "pam")
+      run = function(x) lode::cluster_medoids(x, k, algorithm)
     ),
     peers = list(
       "cluster::pam" = list(
@@ -28,7 +36,16 @@ list(
   "medoids PAM dist 1,500, k 10" = medoids(
     function() blobs(1500, 4, 20, 3),
     10,
-    variant = "original"
+    variant = "original",
+    algorithm = "pam"
   ),
-  "small medoids" = medoids(function() iris[1:4], 3, target = 1, within = 0.002, form = identity)
+  # On iris, the "faster" variant can stop at a higher cost.
+  "small medoids" = medoids(
+    function() iris[1:4],
+    3,
+    target = 1,
+    within = 0.002,
+    form = identity,
+    variant = "original"
+  )
 )

@@ -15,7 +15,7 @@ nearest <- function(points, k, target = 2, within = NULL, peers = "nabor") {
   searches <- list(
     nabor = list(
       run = function(x) nabor::knn(x, k = k + 1),
-      answer = function(found) found$nn.dists[, -1]
+      answer = function(found) found$nn.dists[, -1, drop = FALSE]
     ),
     dbscan = list(
       run = function(x) dbscan::kNN(x, k),
