@@ -171,7 +171,7 @@ test_that("an index answers as the data does, names included", {
   expect_equal(dim(find_nearest(index, fruit_table[0, ], k = 2)$index), c(0, 2))
 })
 
-test_that("repeated rows are not their own neighbours (pitfall 5)", {
+test_that("repeated rows are not their own neighbours", {
   for (type in index_types) {
     found <- index_nearest(spatial_index(c(4, 4, 4, 9), type, capacity = 1), NULL, 2, NULL, FALSE)
     expect_equal(found$index, rbind(2:3, c(1, 3), 1:2, 1:2))
@@ -180,7 +180,7 @@ test_that("repeated rows are not their own neighbours (pitfall 5)", {
   expect_equal(glance(spatial_index(matrix(1, 5000, 2), load = "insert"))$pages, 1)
 })
 
-test_that("an index answers in a new process (pitfall 21)", {
+test_that("an index answers in a new process", {
   skip_if_not_installed("callr")
   path <- withr::local_tempfile()
   saveRDS(lapply(index_types, spatial_index, x = c(0, 10, 20), capacity = 1), path)
