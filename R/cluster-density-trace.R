@@ -1,7 +1,5 @@
 # The steps of DBSCAN and OPTICS, as tables and as pictures.
 
-space_labels <- function(space) space$labels %||% seq_len(space$size)
-
 dbscan_trace <- function(raw, space, eps, min_pts) {
   labels <- space_labels(space)
   steps <- raw$trace$steps

@@ -56,7 +56,7 @@ cluster_diana <- function(x, k = NULL, height = NULL, ..., metric = NULL, trace 
 # The first `count` splits.
 diana_trace <- function(raw, space, about, count) {
   steps <- seq_len(count)
-  labels <- space$labels %||% seq_len(space$size)
+  labels <- space_labels(space)
   # The state after a split is the state before the merge that undoes it.
   states <- cluster_states(raw, space$size)
   pairs <- merged_pairs(raw, states)[space$size - steps, , drop = FALSE]

@@ -55,7 +55,7 @@ cluster_texts <- function(states, labels) {
 linkage_trace <- function(raw, space, about) {
   states <- cluster_states(raw, space$size)
   pairs <- merged_pairs(raw, states)
-  texts <- cluster_texts(states, space$labels %||% seq_len(space$size))
+  texts <- cluster_texts(states, space_labels(space))
   steps <- seq_along(raw$height)
   cells <- raw$trace$distances
   new_trace(

@@ -120,29 +120,22 @@ plot.lode_kmeans <- function(x, ..., columns = NULL) {
   fit <- current(x)
   k <- nrow(fit$centers)
   rows <- nrow(fit$shown$x)
-  plane <- choose_plane(fit$shown$x, columns)
-  points <- plane$project(fit$shown$x)
+  placed <- place_rows(fit$shown, length(fit$cluster), columns)
+  points <- placed$points
   points$cluster <- factor(unname(fit$cluster[fit$shown$rows]), seq_len(k))
-  points$row <- row_labels(fit$shown$x)
-  centers <- plane$project(fit$centers)
+  centers <- placed$plane$project(fit$centers)
   centers$cluster <- factor(seq_len(k))
-  thinned <- if (rows < length(fit$cluster)) {
-    paste("Showing", big(rows), "of", big(length(fit$cluster)), "rows.")
-  }
 
   start_plot(points, ggplot2::aes(.data$x, .data$y, colour = .data$cluster)) +
     geom_rows(rows) +
     geom_centers(centers, k, numbered = rows > most_named_rows) +
     geom_row_names(points, rows) +
     scale_clusters(k) +
-    plane_axes(plane, points) +
+    plane_axes(placed$plane, points) +
     ggplot2::labs(
       title = paste("k-means with", counted(k, "cluster")),
       subtitle = paste0("Within-cluster ", cost_name(fit$metric), ": ", short(fit$cost)),
-      caption = paste(
-        c(if (rows <= most_named_rows) "Crosses are centres.", thinned, plane$note),
-        collapse = " "
-      )
+      caption = trimws(paste(if (rows <= most_named_rows) "Crosses are centres.", placed$caption))
     )
 }
 

@@ -2,7 +2,7 @@
 
 # `x` is the matrix or space that was clustered; `method` and `search` describe the run.
 medoid_trace <- function(raw, x, method, search) {
-  labels <- if (is.matrix(x)) row_labels(x) else x$labels %||% seq_len(x$size)
+  labels <- if (is.matrix(x)) row_labels(x) else space_labels(x)
   sets <- lapply(raw$steps$medoids, sort)
   kept <- raw$steps$kept
   before <- c(list(integer()), sets)[c(0, cummax(seq_along(kept) * kept))[seq_along(kept)] + 1]

@@ -87,7 +87,7 @@ cluster_rock <- function(
   merged <- if (length(rows) < space$size) space_rows(space, rows) else space
   shown <- spread_rows(length(rows), 300)
   raw <- call_core(core_rock, merged, options, shown, label = "ROCK", on_limit = rock_too_large)
-  labels <- (space$labels %||% seq_len(space$size))[rows[shown]]
+  labels <- space_labels(space)[rows[shown]]
   fit <- list(
     cluster = replace(integer(space$size), rows, raw$cluster),
     sample = rows,

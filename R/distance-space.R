@@ -111,6 +111,8 @@ pair_rows <- function(size) {
   list(first = rep.int(first, size - first), second = sequence(size - first, first + 1L))
 }
 
+space_labels <- function(space) space$labels %||% seq_len(space$size)
+
 # The user's coordinates, or NULL if the rows have none.
 space_points <- function(space) if (space$kind == "vectors") space$points %||% space$x
 
